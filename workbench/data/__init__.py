@@ -1,0 +1,1 @@
+"""Fields, tables, reading and writing."""

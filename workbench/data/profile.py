@@ -1,0 +1,136 @@
+"""Reading a column's values to find its storage, level and starting role."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from workbench.data.fields import MOST_CATEGORIES, Field, Level, Role, Schema, Storage, Value
+from workbench.data.values import distinct, label, numbers, plain, positions
+from workbench.language import _
+
+_FEWEST_ROWS_TO_JUDGE = 10
+_IDENTIFIER_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|no|nr|index|serial|row)\W*$)|[a-z](Id|ID)$|^#$|(编号|序号|学号|工号|單號|单号|編號|序號)$"
+)
+_STORAGE_OF_KIND = {
+    "boolean": Storage.BOOLEAN,
+    "integer": Storage.INTEGER,
+    "floating": Storage.REAL,
+    "mixed-integer-float": Storage.REAL,
+    "decimal": Storage.REAL,
+    "timedelta64": Storage.REAL,
+    "date": Storage.DATE,
+    "datetime": Storage.TIMESTAMP,
+    "datetime64": Storage.TIMESTAMP,
+}
+
+
+def profile(frame: pd.DataFrame) -> Schema:
+    """The fields of a fresh table; those that would only mislead a model start with role None."""
+    return Schema(_screened(column, measure(column)) for _name, column in frame.items())
+
+
+def measure(column: pd.Series, level: Level | None = None, missing_codes: Iterable[Value] = ()) -> Field:
+    """An input field with this column's values, at the given level or the one that its storage suggests."""
+    storage = storage_of(column)
+    field = Field(
+        name=str(column.name),
+        storage=storage,
+        level=level or Level.NOMINAL,
+        missing_codes=tuple(missing_codes),
+    )
+    is_category_type = isinstance(column.dtype, pd.CategoricalDtype)
+    if level is Level.CONTINUOUS or not (
+        level or is_category_type or storage in (Storage.TEXT, Storage.BOOLEAN)
+    ):
+        return _with_range(column, field)
+    field = _with_categories(column, field)
+    if level:
+        return field
+    if len(field.values) == 2:
+        return field.model_copy(update={"level": Level.FLAG})
+    ordered = is_category_type and column.cat.ordered
+    return field.model_copy(update={"level": Level.ORDINAL if ordered else Level.NOMINAL})
+
+
+def as_target(field: Field) -> Field:
+    """The field in the target's role. Two whole numbers, such as 0/1 or 1/2, are classes."""
+    level = Level.FLAG if field.level is Level.CONTINUOUS and len(field.values) == 2 else field.level
+    return field.model_copy(update={"role": Role.TARGET, "level": level, "reason": ""})
+
+
+def storage_of(column: pd.Series) -> Storage:
+    cells = column.cat.categories if isinstance(column.dtype, pd.CategoricalDtype) else column
+    storage = _STORAGE_OF_KIND.get(types.infer_dtype(cells, skipna=True), Storage.TEXT)
+    if storage is Storage.TIMESTAMP and types.is_datetime64_dtype(column.dtype):
+        known = column.dropna()
+        return Storage.DATE if (known == known.dt.normalize()).all() else storage
+    return storage
+
+
+def _with_range(column: pd.Series, field: Field) -> Field:
+    values = numbers(column, field)
+    finite = np.isfinite(values)
+    known = values if finite.all() else values[finite]
+    found: dict[str, object] = {"level": Level.CONTINUOUS}
+    if len(known) < len(values):
+        found["missing_share"] = float(np.isnan(values).mean())
+    if len(known):
+        found |= {"low": float(known.min()), "high": float(known.max())}
+        if not field.is_date and _few_whole_numbers(known[:2000]) and (whole := _few_whole_numbers(known)):
+            found["values"] = whole
+    return field.model_copy(update=found)
+
+
+def _few_whole_numbers(values: np.ndarray) -> tuple[Value, ...]:
+    found = pd.unique(values)
+    if len(found) > MOST_CATEGORIES or (found != np.round(found)).any():
+        return ()
+    return tuple(plain(value) for value in np.sort(found))
+
+
+def _with_categories(column: pd.Series, field: Field) -> Field:
+    codes, found = distinct(column)
+    declared = np.zeros(len(found), bool)
+    if field.missing_codes:
+        declared = positions(found, field.missing_codes) >= 0
+    kept = {label(value): plain(value) for value, skip in zip(found, declared, strict=True) if not skip}
+    values = list(kept.values())
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        values.sort(key=lambda value: (isinstance(value, str), value))
+    missing = np.count_nonzero(np.append(declared, True).take(codes) if declared.any() else codes < 0)
+    return field.model_copy(update={"values": tuple(values), "missing_share": missing / max(len(codes), 1)})
+
+
+def _screened(column: pd.Series, field: Field) -> Field:
+    known = round(len(column) * (1 - field.missing_share))
+    if field.is_categorical:
+        if len(field.values) == known >= _FEWEST_ROWS_TO_JUDGE:
+            reason = _("Every record has a different text")
+        elif len(field.values) > MOST_CATEGORIES:
+            reason = _("{count:,} categories, over the limit of {limit}").format(
+                count=len(field.values), limit=MOST_CATEGORIES
+            )
+        else:
+            return field
+        return field.model_copy(
+            update={"level": Level.TYPELESS, "role": Role.NONE, "values": (), "reason": reason}
+        )
+    if known >= _FEWEST_ROWS_TO_JUDGE and not field.is_date and _is_serial(column, field, known):
+        return field.model_copy(update={"role": Role.NONE, "reason": _("Looks like a serial number")})
+    return field
+
+
+def _is_serial(column: pd.Series, field: Field, known: int) -> bool:
+    """Distinct whole numbers that count the rows, nearly fill their range, or are named as an identifier."""
+    if field.low is None or field.high is None or not (field.low.is_integer() and field.high.is_integer()):
+        return False
+    span = field.high - field.low + 1
+    named = bool(_IDENTIFIER_NAME.search(field.name))
+    if span < known or not (named or span <= 1.25 * known):
+        return False
+    values = column.dropna()
+    return bool((values % 1 == 0).all() and values.is_unique)

@@ -1,0 +1,86 @@
+"""A table: a schema and its rows."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from workbench.data.fields import Field, Role, Schema
+from workbench.data.profile import profile
+from workbench.errors import WorkbenchError
+from workbench.language import _
+
+TRAINING, TESTING, VALIDATION = "1_Training", "2_Testing", "3_Validation"
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Never changed in place. The frame's index holds each record's source row number, from 0."""
+
+    schema: Schema
+    frame: pd.DataFrame
+    _derived: dict[str, tuple[Hashable, Any]] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame) -> "Table":
+        return cls(profile(frame), frame.reset_index(drop=True))
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @property
+    def target(self) -> Field:
+        targets = self.schema.with_role(Role.TARGET)
+        if not targets:
+            raise WorkbenchError(_("No field is the target. In a Type node, give one field the role Target."))
+        if len(targets) > 1:
+            message = _("{names} are all targets. In the Type node, leave the role Target to one of them.")
+            raise WorkbenchError(message.format(names=", ".join(target.name for target in targets)))
+        return targets[0]
+
+    def partitions(self) -> dict[str, NDArray[np.bool_]]:
+        """Which rows are in each part that has any; empty if the table is not partitioned."""
+        fields = self.schema.with_role(Role.PARTITION)
+        if not fields:
+            return {}
+        column = self.frame[fields[-1].name]
+        parts = {name: (column == name).to_numpy(bool) for name in (TRAINING, TESTING, VALIDATION)}
+        return {name: rows for name, rows in parts.items() if rows.any()}
+
+    def training_rows(self) -> NDArray[np.bool_]:
+        """The rows that anything may learn from: the training part, or all if there are no parts."""
+        if not self.schema.with_role(Role.PARTITION):
+            return np.ones(len(self), bool)
+        return self.partitions().get(TRAINING, np.zeros(len(self), bool))
+
+    def take(self, rows: NDArray[np.bool_] | NDArray[np.integer]) -> "Table":
+        """The rows picked by a mask or by position."""
+        return replace(self, frame=self.frame.iloc[rows])
+
+    def with_fields(self, *fields: Field) -> "Table":
+        return replace(self, schema=self.schema.updated(*fields))
+
+    def with_column(self, described: Field, values: Any) -> "Table":
+        frame = self.frame.copy(deep=False)
+        frame[described.name] = values
+        return replace(self, schema=self.schema.updated(described), frame=frame)
+
+    def remember(self, slot: str, key: Hashable, make: Callable[[], T]) -> T:
+        """Keep the latest costly thing made from these rows, such as sorted columns, for the next run."""
+        kept = self._derived.pop(slot, None)
+        if kept is None or kept[0] != key:
+            del kept  # free it before making its successor
+            kept = (key, make())
+        self._derived[slot] = kept
+        value: T = kept[1]
+        return value
+
+    @property
+    def nbytes(self) -> int:
+        remembered = sum(getattr(value, "nbytes", 0) for _key, value in list(self._derived.values()))
+        return int(self.frame.memory_usage().sum()) + remembered

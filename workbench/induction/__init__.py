@@ -1,0 +1,1 @@
+"""The shared tree core, on plain arrays."""

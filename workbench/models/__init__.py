@@ -1,0 +1,1 @@
+"""Learners, and the models that speak in field names and labels."""

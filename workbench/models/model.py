@@ -1,0 +1,130 @@
+"""What every learner and every model can do."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from itertools import count
+from typing import Annotated, ClassVar
+
+import numpy as np
+import pandas as pd
+import pydantic
+from numpy.typing import NDArray
+
+from workbench.data.fields import Field, Level, Role, Schema, Scored, Storage
+from workbench.data.table import Table
+from workbench.language import N_
+from workbench.settings import Frozen, Settings, Shown
+from workbench.task import Task
+
+
+@dataclass(frozen=True)
+class Prediction:
+    values: NDArray[np.int32] | NDArray[np.float64]
+    """For each row, a position in the target's `values`, or the predicted number."""
+    confidence: NDArray[np.float64] | None = None
+    probabilities: NDArray[np.float64] | None = None
+    """probabilities[row, class], if asked for; each row sums to 1."""
+
+
+class Learner(Settings):
+    """A learner is its settings. Nodes inherit them."""
+
+    key: ClassVar[str]
+    """Its name on the command line and in files."""
+    title: ClassVar[str]
+    prefix: ClassVar[str]
+    """The letter in the names of scored fields: C gives `$C-` and `$CC-`."""
+
+    model_name: str = pydantic.Field(
+        "",
+        title=N_("Model name"),
+        description=N_("Names the model and its fields. Empty: the target's name."),
+    )
+    weight_field: Annotated[str | None, Shown(editor="number_field")] = pydantic.Field(
+        None, title=N_("Weight field"), description=N_("How much each record counts. Zero leaves it out.")
+    )
+
+    @abstractmethod
+    def fit(self, table: Table, task: Task) -> "Model":
+        """Learn the table's target from its inputs, on its training rows alone."""
+
+    @property
+    def requested_folds(self) -> int:
+        """The folds of the cross-validated estimate that the user asked for; 0 if none."""
+        return 0
+
+
+class Estimate(Frozen):
+    """Cross-validated accuracy, or root mean squared error for a continuous target."""
+
+    mean: float
+    standard_error: float
+    folds: int
+
+
+class Model(Frozen):
+    """Holds no records, and survives JSON."""
+
+    name: str
+    learner: pydantic.SerializeAsAny[Learner]
+    inputs: tuple[Field, ...]
+    target: Field
+    records: int
+    """How many records it learnt from."""
+    notes: tuple[str, ...] = ()
+    """What the user should know about the fit, such as how many records were left out and why."""
+    importance: dict[str, float] = pydantic.Field(default_factory=dict)
+    """Of each input that matters, greatest first, summing to 1."""
+    estimate: Estimate | None = None
+
+    @abstractmethod
+    def predict(self, frame: pd.DataFrame, task: Task, probabilities: bool = False) -> Prediction:
+        """Finds its inputs by name; other columns do not matter."""
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """Leaves or rules, counted as the reference program does."""
+
+    @abstractmethod
+    def summary(self) -> str:
+        """A few words, such as "C5.0 tree, 7 leaves"."""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return sha256(self.model_dump_json().encode()).hexdigest()
+
+    def score(self, table: Table, task: Task) -> Table:
+        """The table with the prediction added, and its confidence if the target is a class."""
+        prediction = self.predict(table.frame, task)
+        predicted, *confidence = scored_fields(self.learner.prefix, self.name, self.target, table.schema)
+        if not confidence:
+            return table.with_column(predicted, prediction.values)
+        classes = pd.Categorical.from_codes(prediction.values, pd.Index(self.target.values))  # type: ignore[arg-type]
+        return table.with_column(predicted, classes).with_column(confidence[0], prediction.confidence)
+
+
+def scored_fields(prefix: str, model: str, target: Field, present: Schema) -> list[Field]:
+    """The fields that scoring adds, prediction first, numbered if their names are taken."""
+    for number in count():
+        names = [f"${letters}{number or ''}-{model}" for letters in (prefix, prefix + "C")]
+        if not any(name in present for name in names):
+            break
+    predicted = Field(
+        name=names[0],
+        storage=target.storage if target.is_categorical else Storage.REAL,
+        level=target.level,
+        role=Role.NONE,
+        values=target.values if target.is_categorical else (),
+        scored=Scored(kind="prediction", model=model, target=target.name),
+    )
+    confidence = Field(
+        name=names[1],
+        storage=Storage.REAL,
+        level=Level.CONTINUOUS,
+        role=Role.NONE,
+        scored=Scored(kind="confidence", model=model, target=target.name),
+    )
+    return [predicted, confidence] if target.is_categorical else [predicted]
