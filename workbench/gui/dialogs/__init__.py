@@ -1,0 +1,1 @@
+"""The dialogs of nodes, generated from their settings."""

@@ -1,0 +1,254 @@
+"""One small editor for each kind of setting."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QLocale, Qt, Signal
+from PySide6.QtGui import QValidator
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QFileDialog,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QRadioButton,
+    QWidget,
+)
+
+from workbench.data.fields import Level, Storage
+from workbench.gui.dialogs.editor import Context
+from workbench.gui.icons import icon
+from workbench.gui.widgets import literal
+from workbench.language import _
+
+LARGEST = 1e15
+
+
+class Control(QWidget):
+    changed = Signal()
+    wide = False
+    """Whether it takes a whole row of the form and all the height going."""
+
+    def __init__(self, *parts: QWidget, stretch: bool = True) -> None:
+        super().__init__()
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for part in parts:
+            row.addWidget(part)
+        if stretch:
+            row.addStretch()
+        self.setFocusProxy(parts[0])
+
+    def value(self) -> Any:
+        raise NotImplementedError
+
+    def set_value(self, value: Any) -> None:
+        raise NotImplementedError
+
+
+class Tick(Control):
+    def __init__(self, title: str) -> None:
+        self.box = QCheckBox(literal(title))
+        super().__init__(self.box)
+        self.box.toggled.connect(self.changed)
+
+    def value(self) -> bool:
+        return self.box.isChecked()
+
+    def set_value(self, value: bool) -> None:
+        self.box.setChecked(value)
+
+
+class Text(Control):
+    def __init__(self, optional: bool = False) -> None:
+        self.line = QLineEdit()
+        super().__init__(self.line, stretch=False)
+        self._optional = optional
+        self.line.textChanged.connect(self.changed)
+
+    def value(self) -> Any:
+        return self.line.text() or (None if self._optional else "")
+
+    def set_value(self, value: Any) -> None:
+        self.line.setText("" if value is None else str(value))
+
+
+class FileToWrite(Text):
+    def __init__(self, context: Context, optional: bool) -> None:
+        super().__init__(optional)
+        self._context = context
+        browse = QPushButton(_("Browse…"), autoDefault=False)
+        browse.clicked.connect(self._browse)
+        self.layout().addWidget(browse)  # type: ignore[union-attr]
+
+    def value(self) -> Path | None:
+        text = self.line.text().strip()
+        return (self._context.folder or Path.cwd()) / Path(text).expanduser() if text else None
+
+    def _browse(self) -> None:
+        kinds = {_("Excel workbook"): ".xlsx", _("CSV text"): ".csv", _("Parquet"): ".parquet"}
+        suffixes = {f"{title} (*{suffix})": suffix for title, suffix in kinds.items()}
+        start = self.line.text() or str(self._context.folder or "")
+        # The run asks before it replaces a file.
+        options = QFileDialog.Option.DontConfirmOverwrite
+        name, kind = QFileDialog.getSaveFileName(
+            self, _("Export To"), start, ";;".join(suffixes), options=options
+        )
+        if name:
+            self.line.setText(name if Path(name).suffix else name + suffixes.get(kind, ".xlsx"))
+
+
+class NumberBox(QDoubleSpinBox):
+    """Shows 0.0001 or 1e-09 as typed, where Qt's box rounds to fixed decimals."""
+
+    def __init__(self, low: float, high: float, whole: bool) -> None:
+        super().__init__()
+        self.setLocale(QLocale.c())
+        self.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 15))
+        self.set_kind(low, high, whole)
+
+    def set_kind(self, low: float, high: float, whole: bool) -> None:
+        self.setDecimals(0 if whole else 30)
+        self.setRange(low, high)
+        self.setSingleStep(0.01 if not whole and high <= 1 else 1)
+
+    def textFromValue(self, value: float) -> str:
+        return f"{value:.15g}"
+
+    def valueFromText(self, text: str) -> float:
+        try:
+            return float(text)
+        except ValueError:
+            return self.value()
+
+    def validate(self, text: str, position: int) -> object:
+        if not self.decimals():
+            return super().validate(text, position)
+        state = QValidator.State
+        if set(text) - set("0123456789.eE+-"):
+            return state.Invalid, text, position
+        try:
+            within = self.minimum() <= float(text) <= self.maximum()
+        except ValueError:
+            within = False
+        return state.Acceptable if within else state.Intermediate, text, position
+
+
+class Number(Control):
+    def __init__(self, low: float, high: float, whole: bool, optional: bool) -> None:
+        self.box = NumberBox(low, high, whole)
+        self.unset = QCheckBox(_("Not set"))
+        super().__init__(self.box, self.unset)
+        self._whole = whole
+        self.unset.setVisible(optional)
+        self.unset.toggled.connect(self.box.setDisabled)
+        self.unset.toggled.connect(self.changed)
+        self.box.valueChanged.connect(self.changed)
+
+    def value(self) -> float | None:
+        if self.unset.isChecked():
+            return None
+        return round(self.box.value()) if self._whole else self.box.value()
+
+    def set_value(self, value: float | None) -> None:
+        self.unset.setChecked(value is None)
+        if value is not None:
+            self.box.setValue(value)
+
+
+class CountOrShare(Control):
+    """An int is a number of records, a float their share, which is typed as a percentage."""
+
+    def __init__(self) -> None:
+        self.box = NumberBox(0, LARGEST, whole=True)
+        self.unit = QComboBox()
+        self.unit.addItems([_("records"), _("% of the records")])
+        super().__init__(self.box, self.unit)
+        self.unit.currentIndexChanged.connect(self._follow_unit)
+        self.box.valueChanged.connect(self.changed)
+
+    def _follow_unit(self, is_share: int) -> None:
+        self.box.set_kind(0, 100 if is_share else LARGEST, whole=not is_share)
+        self.changed.emit()
+
+    def value(self) -> float:
+        return (
+            float(f"{self.box.value() / 100:.14g}") if self.unit.currentIndex() else round(self.box.value())
+        )
+
+    def set_value(self, value: float) -> None:
+        is_share = isinstance(value, float)
+        self.unit.setCurrentIndex(is_share)
+        self.box.setValue(value * 100 if is_share else value)
+
+
+class Radios(Control):
+    def __init__(self, choices: Sequence[tuple[object, str]]) -> None:
+        self.buttons = [QRadioButton(literal(title)) for _value, title in choices]
+        super().__init__(*self.buttons)
+        self._values = [value for value, _title in choices]
+        self._group = QButtonGroup(self)
+        for position, button in enumerate(self.buttons):
+            self._group.addButton(button, position)
+        self._group.idToggled.connect(self.changed)
+
+    def value(self) -> object:
+        return self._values[self._group.checkedId()]
+
+    def set_value(self, value: object) -> None:
+        self.buttons[self._values.index(value)].setChecked(True)
+
+
+class Choice(Control):
+    def __init__(self, choices: Sequence[tuple[object, str]]) -> None:
+        self.box = QComboBox()
+        super().__init__(self.box)
+        self._values = [value for value, _title in choices]
+        self.box.addItems([title for _value, title in choices])
+        self.box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.box.currentIndexChanged.connect(self.changed)
+
+    def value(self) -> object:
+        return self._values[self.box.currentIndex()]
+
+    def set_value(self, value: object) -> None:
+        self.box.setCurrentIndex(self._values.index(value))
+
+
+class FieldChoice(Choice):
+    """A field of the node's input. One that the input lacks is kept, and marked."""
+
+    def __init__(self, context: Context, numbers_only: bool) -> None:
+        super().__init__([(None, "")])
+        self.box.setMaximumWidth(320)
+        self._context, self._numbers_only = context, numbers_only
+        context.input_changed.connect(self._refill)
+
+    def _refill(self) -> None:
+        self.set_value(self.value())
+
+    def set_value(self, value: object) -> None:
+        fields = [
+            field
+            for field in self._context.schema
+            if not self._numbers_only or field.storage in (Storage.INTEGER, Storage.REAL)
+        ]
+        self.box.blockSignals(True)
+        self.box.clear()
+        self._values = [None, *(field.name for field in fields)]
+        self.box.addItem(_("(none)"))
+        for field in fields:
+            self.box.addItem(icon(Level(field.level).value), field.name)
+        if value not in self._values:
+            self._values.append(value)
+            gone = _("{name} (not in the data)") if self._context.table is not None else "{name}"
+            self.box.addItem(gone.format(name=value))
+        super().set_value(value)
+        self.box.blockSignals(False)
+        self.changed.emit()

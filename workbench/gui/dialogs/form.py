@@ -1,0 +1,156 @@
+"""A form generated from the declaration of some settings."""
+
+from collections.abc import Iterable
+from enum import Enum
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+
+from workbench.gui.dialogs import controls
+from workbench.gui.dialogs.class_grids import CostMatrix, Priors
+from workbench.gui.dialogs.editor import Context
+from workbench.gui.widgets import literal, tooltip
+from workbench.language import _
+from workbench.settings import Settings, Shown
+
+_MOST_RADIO_LETTERS = 40
+
+
+def shown(declared: FieldInfo) -> Shown:
+    return next((mark for mark in reversed(declared.metadata) if isinstance(mark, Shown)), Shown())
+
+
+def pages(settings: type[Settings], leave_out: Iterable[str] = ()) -> dict[str, list[str]]:
+    """The names of the settings on each page; the first page has the title ""."""
+    found: dict[str, list[str]] = {"": []}
+    for name, declared in settings.model_fields.items():
+        if name not in leave_out and shown(declared).editor != "hidden":
+            found.setdefault(shown(declared).page, []).append(name)
+    return {page: names for page, names in found.items() if names}
+
+
+class Form(QWidget):
+    changed = Signal()
+    help_wanted = Signal(str)
+    """The description of the setting under the pointer or the cursor."""
+
+    def __init__(self, settings: type[Settings], names: Iterable[str], context: Context) -> None:
+        super().__init__()
+        self._declared = settings.model_fields
+        self.controls: dict[str, controls.Control] = {}
+        self._labels: dict[str, QLabel] = {}
+        self._grid = QGridLayout(self)
+        self._grid.setHorizontalSpacing(14)
+        self._grid.setVerticalSpacing(8)
+        self._grid.setColumnStretch(1, 1)
+        for name in names:
+            self._add_row(name, context)
+        if not any(control.wide for control in self.controls.values()):
+            self._grid.setRowStretch(self._grid.rowCount(), 1)
+
+    def values(self) -> dict[str, Any]:
+        return {name: control.value() for name, control in self.controls.items()}
+
+    def load(self, settings: Settings) -> None:
+        for name, control in self.controls.items():
+            control.set_value(getattr(settings, name))
+        self.enable_for(dict(settings))
+
+    def enable_for(self, values: dict[str, Any]) -> None:
+        """Grey out the settings that have no effect, given the values of all pages."""
+        for name, control in self.controls.items():
+            applies, condition = True, shown(self._declared[name]).when
+            while applies and condition:
+                applies = values[condition[0]] in condition[1]
+                condition = shown(self._declared[condition[0]]).when
+            control.setEnabled(applies)
+            self._labels[name].setEnabled(applies)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Enter, QEvent.Type.FocusIn):
+            self.help_wanted.emit(watched.property("help"))
+        return False
+
+    def _add_row(self, name: str, context: Context) -> None:
+        declared = self._declared[name]
+        title, description = (
+            _(declared.title or name),
+            _(declared.description) if declared.description else "",
+        )
+        control = self.controls[name] = _control(declared, title, context)
+        control.changed.connect(self.changed)
+        control.setAccessibleName(title)
+        label = self._labels[name] = QLabel(literal(title), self)
+        label.setTextFormat(Qt.TextFormat.PlainText)
+        label.setBuddy(control)
+        label.setToolTip(tooltip(description))
+        for part in (label, control, *control.findChildren(QWidget)):
+            part.setProperty("help", description)
+            part.installEventFilter(self)
+        row = self._grid.rowCount()
+        if control.wide:
+            self._grid.addWidget(label, row, 0, 1, 2)
+            self._grid.addWidget(control, row + 1, 0, 1, 2)
+            self._grid.setRowStretch(row + 1, 1)
+        elif isinstance(control, controls.Tick):
+            label.hide()
+            self._grid.addWidget(control, row, 0, 1, 2)
+        else:
+            label.setIndent(22 if shown(declared).when else 0)
+            self._grid.addWidget(label, row, 0)
+            self._grid.addWidget(control, row, 1)
+
+
+def _control(declared: FieldInfo, title: str, context: Context) -> controls.Control:
+    editor = shown(declared).editor
+    if editor in ("field", "number_field"):
+        return controls.FieldChoice(context, numbers_only=editor == "number_field")
+    if editor == "count_or_share":
+        return controls.CountOrShare()
+    if editor:
+        return CostMatrix(context) if editor == "costs" else Priors(context)
+    is_union = get_origin(declared.annotation) in (Union, UnionType)
+    kinds = get_args(declared.annotation) if is_union else (declared.annotation,)
+    optional = NoneType in kinds
+    kind = next(kind for kind in kinds if kind is not NoneType)
+    if choices := _choices(declared, kind, optional):
+        letters = sum(len(title) for _value, title in choices)
+        few = len(choices) <= 3 and letters <= _MOST_RADIO_LETTERS
+        return controls.Radios(choices) if few else controls.Choice(choices)
+    if kind is bool:
+        return controls.Tick(title)
+    if kind in (int, float):
+        return controls.Number(*_limits(declared, kind is int), whole=kind is int, optional=optional)
+    if kind is Path:
+        return controls.FileToWrite(context, optional)
+    if kind is str:
+        return controls.Text(optional)
+    raise TypeError(f"No editor for the setting {title!r} of type {declared.annotation}")
+
+
+def _choices(declared: FieldInfo, kind: Any, optional: bool) -> list[tuple[object, str]]:
+    titles = {value: _(title) for value, title in shown(declared).choices}
+    if get_origin(kind) is Literal:
+        values = list(get_args(kind))
+    elif isinstance(kind, type) and issubclass(kind, Enum):
+        values = list(kind)
+    else:
+        return list(titles.items())
+    choices = [(value, titles.get(value, str(value))) for value in values]
+    return [(None, titles.get(None, _("Automatic"))), *choices] if optional else choices
+
+
+def _limits(declared: FieldInfo, whole: bool) -> tuple[float, float]:
+    low, high = -controls.LARGEST, controls.LARGEST
+    for limit in declared.metadata:
+        low, high = getattr(limit, "ge", low), getattr(limit, "le", high)
+        # An open end of a range of reals is left to validation, which says why it is refused.
+        if hasattr(limit, "gt"):
+            low = limit.gt + whole
+        if hasattr(limit, "lt"):
+            high = limit.lt - whole
+    return low, high
