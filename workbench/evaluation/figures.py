@@ -1,0 +1,75 @@
+"""Predictions set against the true values of a target."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from workbench.data.fields import Field, Value
+from workbench.data.values import category_codes, distinct, is_missing, numbers, plain, positions
+from workbench.errors import WorkbenchError
+from workbench.evaluation.results import Confusion, Errors
+from workbench.language import _
+
+_MOST_CLASSES = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """A target's values: positions in `classes`, or numbers if there are none."""
+
+    values: NDArray[Any]
+    known: NDArray[np.bool_]
+    classes: tuple[Value, ...] = ()
+
+    @classmethod
+    def of(cls, column: pd.Series, target: Field) -> "Truth":
+        """A class that the model never saw joins the classes, so that its records count as wrong."""
+        if not target.is_categorical:
+            values = numbers(column, target)
+            if np.isinf(values).any():
+                message = _("The field “{name}” has infinite values. Correct them, or declare them missing.")
+                raise WorkbenchError(message.format(name=target.name))
+            return cls(values, ~np.isnan(values))
+        known = ~is_missing(column, target)
+        codes = category_codes(column, target)
+        classes = target.values
+        if (unseen := known & (codes < 0)).any():
+            new_codes, found = distinct(column[unseen])
+            used, new_codes = np.unique(new_codes, return_inverse=True)
+            codes[unseen] = len(classes) + new_codes
+            classes += tuple(plain(found[code]) for code in used)
+        if len(classes) > _MOST_CLASSES:
+            message = _(
+                "The field “{name}” has {count:,} classes, too many to compare. Is it the right field?"
+            )
+            raise WorkbenchError(message.format(name=target.name, count=len(classes)))
+        return cls(codes, known, classes)
+
+    def coded(self, predictions: NDArray[Any], classes: tuple[Value, ...]) -> NDArray[Any]:
+        """A model's predictions, which count its own classes, in the terms of `values`."""
+        return positions(classes, self.classes).take(predictions) if self.classes else predictions
+
+    def baseline(self, rows: NDArray[np.bool_]) -> float:
+        """The best guess without a model, from these rows: the commonest class, or the mean."""
+        values = self.values[rows]
+        return float(np.bincount(values).argmax() if self.classes else values.mean())
+
+    def figures(
+        self, predicted: NDArray[Any], rows: NDArray[np.bool_], baseline: float
+    ) -> Confusion | Errors:
+        actual, predicted = self.values[rows], predicted[rows]
+        if count := len(self.classes):
+            cells = np.bincount(actual * count + predicted, minlength=count * count)
+            return Confusion(self.classes, cells.reshape(count, count), int(baseline))
+        squared = float(np.mean((actual - predicted) ** 2))
+        return Errors(
+            total=len(actual),
+            mae=float(np.mean(np.abs(actual - predicted))),
+            rmse=squared**0.5,
+            r2=1 - squared / float(actual.var()) if actual.min() < actual.max() else None,
+            baseline_mae=float(np.mean(np.abs(actual - baseline))),
+            baseline_rmse=float(np.mean((actual - baseline) ** 2)) ** 0.5,
+        )

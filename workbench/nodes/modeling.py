@@ -1,0 +1,52 @@
+"""A modeling node for each learner. It passes its records on, scored."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from workbench.data.fields import Role
+from workbench.data.table import Table
+from workbench.errors import WorkbenchError
+from workbench.evaluation.cross_validation import as_estimate, cross_validate
+from workbench.evaluation.results import Scoring
+from workbench.language import _
+from workbench.models.model import Learner, scored_fields
+from workbench.stream.node import Context, Node, Palette, Result
+
+_SCORING_SHARE = 0.05
+
+
+class ModelingNode(Node, Learner):
+    palette: ClassVar[Palette] = Palette.MODELING
+
+    def label(self) -> str:
+        return self.model_name or super().label()
+
+    def run(self, inputs: Sequence[Table], context: Context) -> Result:
+        (table,) = inputs
+        folds = self.requested_folds
+        learning = context.task.part(0.0, 1 - _SCORING_SHARE)
+        model = self.fit(table, learning.part(0.0, 1 / (1 + folds)))
+        notes, cross_validated = model.notes, None
+        if folds:
+            try:
+                cross_validated = cross_validate(table, self.fit, folds, learning.part(1 / (1 + folds), 1.0))
+                model = model.model_copy(update={"estimate": as_estimate(cross_validated)})
+            except WorkbenchError as error:
+                notes += (_("Cross-validation was not possible: {reason}").format(reason=error),)
+        scored = model.score(table, context.task.part(1 - _SCORING_SHARE, 1.0))
+        scoring = Scoring(scored.schema.names[len(table.schema)], model, table, self.fit, cross_validated)
+        return Result(scored, model, notes=notes, scorings=(scoring,))
+
+    def sketch(self, inputs: Sequence[Table], context: Context) -> Table:
+        (table,) = inputs
+        for target in table.schema.with_role(Role.TARGET)[:1]:
+            for field in scored_fields(self.prefix, self.model_name or target.name, target, table.schema):
+                table = table.with_column(field, np.nan)
+        return table
+
+
+def modeling_node(learner: type[Learner]) -> type[ModelingNode]:
+    namespace = {"__module__": __name__, "__doc__": learner.__doc__}
+    return type(f"{learner.__name__}Node", (learner, ModelingNode), namespace)

@@ -1,0 +1,75 @@
+"""The Partition node: records to learn from, and records held out to test on."""
+
+from collections.abc import Iterable, Sequence
+from typing import ClassVar, Self
+
+import pydantic
+
+from workbench.data.fields import Role
+from workbench.data.partition import DEFAULT_SEED, deal, with_partition
+from workbench.data.table import Table
+from workbench.language import N_, _
+from workbench.nodes.type import TypeNode
+from workbench.stream.node import Context, Node, Palette, Result
+
+
+class PartitionNode(Node):
+    key: ClassVar[str] = "partition"
+    title: ClassVar[str] = N_("Partition")
+    description: ClassVar[str] = N_("Hold some records out, to test models on.")
+    palette: ClassVar[Palette] = Palette.FIELD_OPS
+
+    testing: float = pydantic.Field(
+        30, ge=0, lt=100, title=N_("Testing (%)"), description=N_("Held out, to measure the model on.")
+    )
+    validation: float = pydantic.Field(
+        0,
+        ge=0,
+        lt=100,
+        title=N_("Validation (%)"),
+        description=N_("A second held-out part, for a last check."),
+    )
+    stratified: bool = pydantic.Field(
+        True,
+        title=N_("Stratify by the target"),
+        description=N_("Gives each part the same mix of classes, or of low and high values."),
+    )
+    seed: int = pydantic.Field(
+        DEFAULT_SEED,
+        ge=0,
+        le=2**31 - 1,
+        title=N_("Random seed"),
+        description=N_("The same seed always gives the same parts."),
+    )
+    _later_target: str | None = None
+
+    @pydantic.model_validator(mode="after")
+    def _leaves_training_records(self) -> Self:
+        if self.training <= 0:
+            raise ValueError(_("Testing and validation leave no records to learn from. Make them smaller."))
+        return self
+
+    @property
+    def training(self) -> float:
+        return 100 - self.testing - self.validation
+
+    def remark(self) -> str:
+        return _("Models learn from the other {share:g}% of the records.").format(share=self.training)
+
+    def ahead_of(self, downstream: Iterable[Node]) -> Self:
+        """Before a Type node, it stratifies by the target that is chosen there."""
+        node = self.model_copy()
+        node._later_target = next(
+            (each.target for each in downstream if isinstance(each, TypeNode) and each.target), None
+        )
+        return node
+
+    def fingerprint(self) -> str:
+        return f"{super().fingerprint()} {self._later_target!r}"
+
+    def run(self, inputs: Sequence[Table], context: Context) -> Result:
+        (table,) = inputs
+        targets = [*(field.name for field in table.schema.with_role(Role.TARGET)), self._later_target]
+        target = next((name for name in targets if self.stratified and name in table.schema), None)
+        parts = deal(table, (self.training, self.testing, self.validation), self.seed, target)
+        return Result(with_partition(table, parts))

@@ -1,0 +1,133 @@
+"""The Type node: each field's level, role, order of values and missing codes."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated, ClassVar
+
+import numpy as np
+import pydantic
+
+from workbench.data.fields import Field, Level, Role, Schema, Value
+from workbench.data.partition import PARTS, with_partition
+from workbench.data.profile import as_target, measure
+from workbench.data.table import Table
+from workbench.data.values import category_codes, label, positions
+from workbench.errors import WorkbenchError
+from workbench.language import N_, _, ngettext
+from workbench.settings import Frozen, Shown
+from workbench.stream.node import Context, Node, Palette, Result
+
+_MOST_CHOSEN_CATEGORIES = 10_000
+_PART_WORDS = (r"train|learn|训练|訓練|^1$", r"test|测试|測試|^2$", r"valid|验证|驗證|^3$")
+
+
+class FieldEdit(Frozen):
+    """What the user changed about one field. None leaves a property as it comes in."""
+
+    name: str
+    level: Level | None = None
+    role: Role | None = None
+    order: tuple[Value, ...] | None = None
+    """Categories that are not listed follow those that are."""
+    missing_codes: tuple[Value, ...] | None = None
+
+    def applied(self, table: Table) -> Field:
+        before = table.schema[self.name]
+        role = self.role or before.role
+        level = self.level or before.level
+        if self.level is Level.TYPELESS:
+            role = Role.NONE
+        elif role is not Role.NONE and level is Level.TYPELESS:
+            level = Level.NOMINAL
+        field = self._measured(table, level)
+        if self.order and field.is_categorical:
+            field = _ordered(field, self.order)
+        if self.role is Role.TARGET and self.level is None:
+            return as_target(field)
+        return field.model_copy(update={"role": role, "reason": before.reason if role is Role.NONE else ""})
+
+    def _measured(self, table: Table, level: Level) -> Field:
+        before = table.schema[self.name]
+        codes = before.missing_codes if self.missing_codes is None else self.missing_codes
+        if (level, codes) == (before.level, before.missing_codes):
+            return before
+        if level is Level.TYPELESS:
+            return before.model_copy(update={"level": level, "values": (), "missing_codes": codes})
+        column = table.frame[self.name]
+        if level is not Level.CONTINUOUS and (count := column.nunique()) > _MOST_CHOSEN_CATEGORIES:
+            message = _(
+                "“{name}” has {count:,} different values, too many to be categories. "
+                "Leave it continuous, or give it the role None."
+            )
+            raise WorkbenchError(message.format(name=self.name, count=count))
+        field = measure(column, level, codes).model_copy(update={"scored": before.scored})
+        if level is Level.FLAG and len(field.values) > 2:
+            if self.level is Level.FLAG:
+                message = _("“{name}” has {count:,} values, and a flag has two. Make it nominal instead.")
+                raise WorkbenchError(message.format(name=self.name, count=len(field.values)))
+            field = field.model_copy(update={"level": Level.NOMINAL})
+        return _ordered(field, before.values) if field.is_categorical and before.is_categorical else field
+
+
+class TypeNode(Node):
+    key: ClassVar[str] = "type"
+    title: ClassVar[str] = N_("Type")
+    description: ClassVar[str] = N_("Choose the target, and each field's level, role and missing codes.")
+    palette: ClassVar[Palette] = Palette.FIELD_OPS
+
+    edits: Annotated[tuple[FieldEdit, ...], Shown(editor="hidden")] = pydantic.Field((), title=N_("Fields"))
+
+    @property
+    def target(self) -> str | None:
+        return next((edit.name for edit in self.edits if edit.role is Role.TARGET), None)
+
+    def vanished(self, schema: Schema) -> list[str]:
+        """The edited fields that no longer come in."""
+        return [edit.name for edit in self.edits if edit.name not in schema]
+
+    def run(self, inputs: Sequence[Table], context: Context) -> Result:
+        (table,) = inputs
+        if gone := self.vanished(table.schema):
+            message = ngettext(
+                "The field {names} is no longer in the data. Bring it back, or open this node and confirm.",
+                "The fields {names} are no longer in the data. Bring them back, or open this node and confirm.",
+                len(gone),
+            )
+            raise WorkbenchError(message.format(names=", ".join(f"“{name}”" for name in gone)))
+        fields = []
+        for done, edit in enumerate(self.edits):
+            context.task.report(done / len(self.edits))
+            fields.append(edit.applied(table))
+        table = table.with_fields(*fields)
+        for edit in self.edits:
+            if edit.role is Role.PARTITION:
+                table = _partitioned_by(table, edit)
+        return Result(table)
+
+
+def _ordered(field: Field, order: Sequence[Value]) -> Field:
+    ranks = positions(field.values, order)
+    ranks[ranks < 0] = len(order)
+    return field.model_copy(
+        update={"values": tuple(field.values[at] for at in np.argsort(ranks, kind="stable"))}
+    )
+
+
+def _partitioned_by(table: Table, edit: FieldEdit) -> Table:
+    """A field of the user's own, such as train/test, says which part each record is in."""
+    field = table.schema[edit.name]
+    if field.values and set(field.values) <= set(PARTS):
+        return table
+    parts = [
+        next((part for part, words in enumerate(_PART_WORDS) if re.search(words, label(value), re.I)), -1)
+        for value in field.values
+    ]
+    if edit.order and len(parts) <= len(PARTS):
+        parts = list(range(len(parts)))
+    if 0 not in parts or -1 in parts:
+        message = _(
+            "“{name}” cannot be the partition: its values must say train, test or validation. "
+            "Or make it ordinal and put its values in that order."
+        )
+        raise WorkbenchError(message.format(name=field.name))
+    return with_partition(table, np.array([*parts, -1]).take(category_codes(table.frame[field.name], field)))

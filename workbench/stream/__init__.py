@@ -1,0 +1,1 @@
+"""The graph of nodes, its runner and its file."""

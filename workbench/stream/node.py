@@ -1,0 +1,101 @@
+"""What every node is: frozen settings, and a way to run them on the tables that come in."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import ClassVar, Self
+
+from workbench.data.table import Table
+from workbench.evaluation.results import Analysis, Scoring
+from workbench.language import N_, _
+from workbench.models.model import Model
+from workbench.settings import Settings
+from workbench.task import Task
+
+
+class Palette(StrEnum):
+    """The palette's tabs, in order. Each value is the tab's title."""
+
+    SOURCES = N_("Sources")
+    RECORD_OPS = N_("Record Ops")
+    FIELD_OPS = N_("Field Ops")
+    GRAPHS = N_("Graphs")
+    MODELING = N_("Modeling")
+    OUTPUT = N_("Output")
+    EXPORT = N_("Export")
+
+
+Output = Table | Analysis
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    table: Table | None = None
+    """The records that go on downstream."""
+    model: Model | None = None
+    """The model that the node built, or that a nugget holds."""
+    output: Output | None = None
+    """What the user is shown."""
+    notes: tuple[str, ...] = ()
+    scorings: tuple[Scoring, ...] = ()
+    """Where the table's predictions came from. A node gives its own; the runner adds those upstream."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a running node may know of the stream around it."""
+
+    task: Task = field(default_factory=Task)
+    scorings: tuple[Scoring, ...] = ()
+    sources: frozenset[Path] = frozenset()
+    """Every file that the stream reads. No node may write to one."""
+    replaceable: frozenset[Path] = frozenset()
+    """Existing files that this node wrote before, or that the user agreed to replace."""
+
+
+class Node(Settings):
+    """A setting of type `Path` is absolute in memory, and saved relative to the stream's file."""
+
+    key: ClassVar[str]
+    """Its name in files."""
+    title: ClassVar[str]
+    description: ClassVar[str] = ""
+    """One sentence for the palette. Like the title, it is marked with `N_`."""
+    palette: ClassVar[Palette]
+    listed: ClassVar[bool] = True
+    """False for a node that is made some other way than from the palette."""
+    min_inputs: ClassVar[int] = 1
+    max_inputs: ClassVar[int | None] = 1
+    """None for any number."""
+    has_output: ClassVar[bool] = True
+    """Whether records go on to other nodes."""
+
+    @abstractmethod
+    def run(self, inputs: Sequence[Table], context: Context) -> Result:
+        """`inputs` stand in the order in which they were linked."""
+
+    def sketch(self, inputs: Sequence[Table], context: Context) -> Table | None:
+        """For dialogs: a table with the fields that a run would give, or None if running is as cheap."""
+        return None
+
+    def label(self) -> str:
+        """Its name on the canvas until the user gives it one."""
+        return _(self.title)
+
+    def files_read(self) -> tuple[Path, ...]:
+        """The node runs again when the size or time of one of these changes."""
+        return ()
+
+    def files_written(self) -> tuple[Path, ...]:
+        """A node that writes runs every time."""
+        return ()
+
+    def ahead_of(self, downstream: Iterable["Node"]) -> Self:
+        """The node to run, for one that depends on the settings of those after it, nearest first."""
+        return self
+
+    def fingerprint(self) -> str:
+        """Equal for nodes that give the same result from the same input."""
+        return self.model_dump_json()
