@@ -127,8 +127,11 @@ def _measured_parts(table: Table, scoring: Scoring, target: Field) -> list[Part]
     baseline = truth.baseline(training if training.any() else usable)
     return [
         Part(
-            records, truth.figures(predicted, rows & usable, baseline), int(np.count_nonzero(rows & ~usable))
+            records,
+            truth.figures(predicted, counted, baseline),
+            int(np.count_nonzero(rows & ~usable)),
+            counted,
         )
         for records, rows in rows_of.items()
-        if (rows & usable).any()
+        if (counted := rows & usable).any()
     ]

@@ -107,6 +107,8 @@ class Part:
     figures: Confusion | Errors
     left_out: int = 0
     """Records that have no target value."""
+    rows: NDArray[np.bool_] | None = None
+    """Which records of the analysed table were counted; None if cross-validated."""
     folds: int = 0
     standard_error: float | None = None
     """Over the folds: of the accuracy, or of the root mean squared error."""

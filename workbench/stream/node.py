@@ -98,4 +98,4 @@ class Node(Settings):
 
     def fingerprint(self) -> str:
         """Equal for nodes that give the same result from the same input."""
-        return self.model_dump_json()
+        return repr(self)
