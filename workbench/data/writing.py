@@ -2,8 +2,9 @@
 
 import codecs
 import math
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -34,11 +35,31 @@ def write_table(frame: pd.DataFrame, path: Path, task: Task | None = None) -> No
     """Write in the format that the name's ending asks for. A failure leaves the previous file whole."""
     write = _WRITERS.get(path.suffix.lower())
     if write is None:
-        message = _("Cannot tell which format {name} should have. End its name with .xlsx, .csv or .parquet.")
-        raise WorkbenchError(message.format(name=path.name))
+        raise unknown_format(path)
     columns = [_arrow(column) for _name, column in frame.items()]
     with replacing(path) as draft:
         write(pa.table(columns, names=[str(name) for name in frame.columns]), draft, task or Task())
+
+
+def unknown_format(path: Path) -> WorkbenchError:
+    message = _("Cannot tell which format {name} should have. End its name with .xlsx, .csv or .parquet.")
+    return WorkbenchError(message.format(name=path.name))
+
+
+def check_destination(path: Path, sources: Iterable[Path], may_replace: bool) -> None:
+    """Refuse to write over a source file under any of its names, or over another file without leave."""
+    exists = os.path.exists(path)  # noqa: PTH110 (unlike Path.exists, it never raises)
+    for source in sources:
+        if os.path.realpath(source) == os.path.realpath(path) or (
+            exists and source.exists() and path.samefile(source)
+        ):
+            message = _("{path} is a file that is being read, so it is never replaced. Choose another name.")
+            raise WorkbenchError(message.format(path=path))
+    if exists and not may_replace:
+        message = _(
+            "{path} already exists. Choose another name, or agree to replace it (on the command line, --force)."
+        )
+        raise WorkbenchError(message.format(path=path))
 
 
 def _arrow(column: pd.Series) -> Any:

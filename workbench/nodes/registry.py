@@ -2,9 +2,11 @@
 
 from importlib.util import find_spec
 
+from workbench.nodes.exports import EXPORTS
 from workbench.nodes.modeling import ModelingNode, modeling_node
 from workbench.nodes.outputs import AnalysisNode, TableNode
 from workbench.nodes.partition import PartitionNode
+from workbench.nodes.sources import SOURCES
 from workbench.nodes.type import TypeNode
 from workbench.stream.node import Node, Palette
 
@@ -20,12 +22,14 @@ if find_spec("workbench.models.storage") and find_spec(
     _NUGGET = [NuggetNode]
 
 _KINDS: list[type[Node]] = [
+    *SOURCES,
     TypeNode,
     PartitionNode,
     *MODELING_NODES.values(),
     *_NUGGET,
     TableNode,
     AnalysisNode,
+    *EXPORTS,
 ]
 
 NODES = {kind.key: kind for kind in _KINDS}

@@ -1,11 +1,12 @@
 """What the reader tells about its guesses, and the changes that overrule them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
 from workbench.data.reading.options import ReadOptions
 from workbench.language import _, ngettext
+from workbench.task import Task
 
 Options = TypeVar("Options", bound=ReadOptions)
 
@@ -25,6 +26,12 @@ class Fix:
         current = getattr(options, self.setting)
         value = (*current, self.value) if isinstance(current, tuple) else self.value
         return options.changed(**{self.setting: value})
+
+    @property
+    def argument(self) -> str:
+        """The same change in a call of `read_table`."""
+        is_list = isinstance(ReadOptions.model_fields[self.setting].default, tuple)
+        return f"{self.setting}={[self.value] if is_list else self.value!r}"
 
     @property
     def option(self) -> str:
@@ -47,6 +54,27 @@ class Note:
     def __str__(self) -> str:
         """For the command line: the text, and the option for each fix."""
         return " ".join([self.text, *(f"[{fix.label}: {fix.option}]" for fix in self.fixes)])
+
+
+@dataclass(frozen=True)
+class Account:
+    """What a step of reading was asked to do, and what it has to tell."""
+
+    options: ReadOptions
+    task: Task
+    notes: list[Note] = field(default_factory=list)
+    used: dict[str, Any] = field(default_factory=dict)
+    """The value that each setting came to, guessed or given."""
+    sheets: list[str] = field(default_factory=list)
+
+    def guessed(self, text: str, *fixes: Fix) -> None:
+        self.notes.append(Note("guess", text, fixes))
+
+    def left_out(self, text: str, *fixes: Fix) -> None:
+        self.notes.append(Note("left_out", text, fixes))
+
+    def warn(self, text: str, *fixes: Fix) -> None:
+        self.notes.append(Note("warning", text, fixes))
 
 
 def quoted(texts: Iterable[str]) -> str:

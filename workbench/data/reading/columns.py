@@ -1,0 +1,301 @@
+"""Each column's type, judged on all of its cells."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.data.fields import MOST_CATEGORIES
+from workbench.data.reading.dates import ANY_DATE, FIRST_SHORT_YEAR, Dates, parse_dates
+from workbench.data.reading.decimals import Decimals
+from workbench.data.reading.grid import Cells, Floats, Mask, Positions, matches
+from workbench.data.reading.notes import Account, Fix, quoted, row_list
+from workbench.data.reading.numbers import ANY_NUMBER, Numbers, normalized, parse_numbers, plain_numbers
+from workbench.data.reading.words import (
+    ALWAYS_MISSING,
+    LIKELY_MISSING,
+    among,
+    distinct_words,
+    is_missing_number,
+)
+from workbench.language import N_, _
+
+_ORDER_TITLES = {"dmy": N_("Day first"), "mdy": N_("Month first"), "ymd": N_("Year first")}
+_SAMPLED_CELLS = 1_000
+_MOST_CASES_COMPARED = 10_000
+_QUICK_MISSING = ("?", "NA", "N/A", "NULL", "null", "NaN", "nan", "#N/A", "\\N", "-")
+
+
+def compact(values: Floats) -> Any:
+    """Whole numbers without gaps are integers, whichever way the file wrote them."""
+    for part in (values[:100], values):
+        if not (part == np.rint(part)).all():
+            return values
+    return values.astype(np.int64) if len(values) and max(-values.min(), values.max()) < 2**53 else values
+
+
+@dataclass
+class Column:
+    """Turns one column's cells into values, and tells the account what it did."""
+
+    name: str
+    cells: Cells
+    rows: Positions
+    """Where each cell stands in the file."""
+    decimals: Decimals
+    account: Account
+
+    def values(self) -> Any:
+        options = self.account.options
+        if self.name in options.as_text:
+            return self.as_text()
+        if self.name not in options.as_date and (quick := self._bare_numbers()) is not None:
+            return compact(quick)
+        words = self._words(self.cells.text)
+        if self.name not in options.as_date and (numbers := self._numbers(words)) is not None:
+            return compact(numbers)
+        if self.cells.numbers is not None:
+            words = self._words(self.cells.written())
+        dates = self._dates(words)
+        return self._text(words) if dates is None else dates
+
+    def as_text(self) -> Any:
+        return self._text(self._words(self.cells.written(), always_missing=("",)))
+
+    def _words(self, texts: Any, always_missing: tuple[str, ...] = ALWAYS_MISSING) -> "_Words":
+        self.account.task.check()
+        codes, words = distinct_words(texts)
+        counts = np.bincount(codes + 1, minlength=len(words) + 1)[1:]
+        return _Words(codes, words, counts, among(words, (*always_missing, *self.account.options.missing)))
+
+    def _bare_numbers(self) -> Floats | None:
+        text, stored = self.cells.text, self.cells.numbers
+        if self.account.options.missing:
+            return None
+        if text.null_count == len(text):
+            if stored is None or np.isnan(stored).all():
+                self.account.guessed(_("The field “{name}” is empty.").format(name=self.name))
+            return np.full(len(text), np.nan) if stored is None else stored
+        if stored is not None and not np.isnan(stored).all():
+            return None
+        parts, markers = [], set()
+        for chunk in text.chunks:
+            self.account.task.check()
+            if self.decimals.mark == "comma":
+                if pc.any(pc.match_substring(chunk, ".")).as_py():
+                    return None
+                chunk = pc.replace_substring(chunk, ",", ".")
+            values = plain_numbers(chunk)
+            if values is None:
+                is_marker = pc.is_in(chunk, pa.array(_QUICK_MISSING))
+                markers |= set(pc.unique(chunk.filter(is_marker)).to_pylist())
+                values = plain_numbers(pc.if_else(is_marker, None, chunk)) if markers else None
+            if values is None:
+                return None
+            parts.append(values)
+        numbers: Floats = np.concatenate(parts)
+        if markers and np.isnan(numbers).all():
+            return None
+        self._tell_missing(sorted(markers))
+        return numbers
+
+    def _numbers(self, words: "_Words") -> Floats | None:
+        forced = self.name in self.account.options.as_number
+        stored = self.cells.numbers
+        stored_count = 0 if stored is None else int(np.count_nonzero(~np.isnan(stored)))
+        if not (forced or stored_count or words.may_be(ANY_NUMBER)):
+            return None
+        plain = normalized(words.words)
+        missing = words.missing | is_missing_number(plain)
+        mark = self.decimals.mark_for(
+            plain.filter(~missing), self.name, bool(stored_count), forced, self.account
+        )
+        if mark is None:
+            return None
+        parsed = parse_numbers(plain, mark)
+        found = np.where(missing, np.nan, parsed.values)
+        if not forced:
+            if self._is_identifier(words, parsed, missing) or (
+                not stored_count
+                and matches(plain.filter(~np.isnan(found)), r"^\(.*\)$|^\d+-$").all()
+                and _is_list(found)
+            ):
+                return None
+            found[self._in_other_unit(words, parsed, found, stored_count)] = np.nan
+        stray = np.isnan(found) & ~missing
+        count = stored_count + int(words.counts[~np.isnan(found)].sum())
+        if not forced and not self._accepts(words, stray, count, "as_number"):
+            return None
+        if forced:
+            self._tell_dropped(words, stray)
+        self._tell_missing(words.listed(missing))
+        if (parsed.is_percent & ~np.isnan(found)).any():
+            message = _("The percentages in “{name}” were read as fractions: 50% is 0.5.")
+            self.account.guessed(message.format(name=self.name), self._keep_text())
+        values: Floats = np.append(found, np.nan).take(words.codes)
+        return values if stored is None else np.where(np.isnan(stored), values, stored)
+
+    def _is_identifier(self, words: "_Words", parsed: Numbers, missing: Mask) -> bool:
+        codes = parsed.is_code & ~missing
+        if codes.any() and (~np.isnan(parsed.values) | codes | missing).all():
+            message = _("“{name}” stays text, because a number would not keep {example} as it is written.")
+            fix = Fix(_("Read as numbers"), "as_number", self.name)
+            self.account.guessed(message.format(name=self.name, example=quoted(words.listed(codes)[:1])), fix)
+        elif len(parsed.currencies) > 1 and (~np.isnan(parsed.values) | missing).all():
+            message = _("“{name}” stays text, because it mixes the currencies {signs}.")
+            fix = Fix(_("Read as numbers"), "as_number", self.name)
+            self.account.warn(message.format(name=self.name, signs=quoted(sorted(parsed.currencies))), fix)
+        return bool(codes.any()) or len(parsed.currencies) > 1
+
+    def _in_other_unit(self, words: "_Words", parsed: Numbers, found: Floats, stored_count: int) -> Mask:
+        """Beside 12%, a bare 15 could mean 15% or 1500%; the rarer form is a stray."""
+        bare = ~parsed.is_percent & (np.abs(found) > 0)
+        if not parsed.is_percent.any():
+            return parsed.is_percent
+        more_percents = words.counts[parsed.is_percent].sum() >= words.counts[bare].sum()
+        stored = self.cells.numbers
+        if stored is not None and stored_count and np.nanmax(np.abs(stored)) > 1:
+            more_percents = False
+        return bare if more_percents else parsed.is_percent
+
+    def _dates(self, words: "_Words") -> Any:
+        forced = self.name in self.account.options.as_date
+        if not (forced or words.may_be(ANY_DATE)):
+            return None
+        plain = normalized(words.words)
+        if forced:
+            plain = pc.replace_substring_regex(plain, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3")
+            plain = pc.replace_substring_regex(plain, r"^(\d{4})[-/.年]?(\d\d?)月?$", r"\1-\2-1")
+        missing = words.missing | is_missing_number(plain) | matches(plain, r"^0000-00-00( 00:00:00)?$")
+        dates = parse_dates(pc.if_else(missing, None, plain), self.account.options.date_order)
+        stray = np.isnat(dates.values) & ~missing
+        count = int(words.counts[~np.isnat(dates.values)].sum())
+        if not forced and not self._accepts(words, stray, count, "as_date"):
+            return None
+        example = quoted([words.words[dates.example].as_py()]) if dates.orders else ""
+        if len(dates.orders) > 1:
+            message = _(
+                "“{name}” stays text until you choose the order of day and month in dates such as {example}."
+            )
+            fixes = (Fix(_(_ORDER_TITLES[order]), "date_order", order) for order in dates.orders)
+            self.account.warn(message.format(name=self.name, example=example), *fixes)
+            return None
+        self._tell_dropped(words, stray)
+        self._tell_missing(words.listed(missing))
+        self._tell_dates(dates, example)
+        return np.append(dates.values, np.datetime64("NaT")).take(words.codes)
+
+    def _tell_dates(self, dates: Dates, example: str) -> None:
+        told = []
+        if dates.orders and self.account.options.date_order == "guess":
+            told.append(_("Only one order fits the dates in “{name}”, such as {example}: {order}."))
+        if dates.has_short_years:
+            told.append(_("Years of two digits in “{name}” were read as {first} to {last}."))
+        if dates.has_many_zones:
+            told.append(_("The times in “{name}” are from several time zones, and were changed to UTC."))
+        order = _(_ORDER_TITLES[dates.orders[0]]) if dates.orders else ""
+        for message in told:
+            text = message.format(
+                name=self.name,
+                example=example,
+                order=order,
+                first=FIRST_SHORT_YEAR,
+                last=FIRST_SHORT_YEAR + 99,
+            )
+            self.account.guessed(text, self._keep_text())
+
+    def _accepts(self, words: "_Words", stray: Mask, count: int, setting: str) -> bool:
+        """Whether all cells are of the type. If most are, the user hears of the others."""
+        strays = int(words.counts[stray].sum())
+        if strays and (count > strays or (count > 10 * stray.sum() and stray.sum() <= 3)):
+            message = (
+                _("“{name}” holds numbers, but stays text because of {words} in {rows}.")
+                if setting == "as_number"
+                else _("“{name}” holds dates, but stays text because of {words} in {rows}.")
+            )
+            fix = Fix(_("Treat as missing"), setting, self.name)
+            self.account.warn(self._about(message, words, stray), fix)
+        return bool(count) and not strays
+
+    def _tell_dropped(self, words: "_Words", stray: Mask) -> None:
+        if stray.any():
+            self.account.left_out(
+                self._about(_("In “{name}”, {words} in {rows} became missing."), words, stray)
+            )
+
+    def _about(self, message: str, words: "_Words", picked: Mask) -> str:
+        rows = self.rows[np.append(picked, False).take(words.codes)]
+        return message.format(name=self.name, words=quoted(words.listed(picked)), rows=row_list(rows))
+
+    def _tell_missing(self, markers: list[str]) -> None:
+        if shown := sorted(set(markers) - {"", *self.account.options.missing}):
+            message = _("In “{name}”, {words} was read as missing.")
+            self.account.guessed(message.format(name=self.name, words=quoted(shown)), self._keep_text())
+
+    def _keep_text(self) -> Fix:
+        return Fix(_("Keep as text"), "as_text", self.name)
+
+    def _text(self, words: "_Words") -> Any:
+        self._tell_missing(words.listed(words.missing))
+        kept = pc.if_else(words.missing, None, words.words)
+        if len(kept) <= _MOST_CASES_COMPARED or self.name in self.account.options.merge_case:
+            kept = self._with_case_settled(kept, words.counts)
+            for word in sorted(set(words.listed(among(pc.ascii_lower(kept), LIKELY_MISSING)))):
+                message = _("In “{name}”, “{word}” was kept as a category.").format(name=self.name, word=word)
+                self.account.guessed(message, Fix(_("Treat as missing"), "missing", word))
+        if len(kept) <= _MOST_CASES_COMPARED:
+            categories = pa.array(sorted(pc.unique(kept).drop_null().to_pylist()), pa.string())
+            if not len(categories):
+                return np.full(len(words.codes), np.nan)
+            if len(categories) <= MOST_CATEGORIES:
+                places = np.append(pc.fill_null(pc.index_in(kept, categories), -1), -1).astype(np.int16)
+                names = pd.Index(categories.to_pylist(), dtype="str")
+                return pd.Categorical.from_codes(places.take(words.codes), names, validate=False)
+        texts = kept.cast(pa.large_string()).take(pa.array(words.codes, mask=words.codes < 0))
+        return pd.array(texts, dtype="str")
+
+    def _with_case_settled(self, words: Any, counts: Any) -> Any:
+        spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        listed = words.to_pylist()
+        for word, count in zip(listed, counts.tolist(), strict=True):
+            if word is not None:
+                spellings[word.lower()][word] += count
+        clashes = [spelling for spelling in spellings.values() if len(spelling) > 1]
+        if not clashes:
+            return words
+        if self.name in self.account.options.merge_case:
+            usual = {word: spelling.most_common(1)[0][0] for spelling in clashes for word in spelling}
+            return pa.array([usual.get(word, word) for word in listed], pa.string())
+        message = _("“{name}” has categories that differ only in letter case: {words}.")
+        shown = quoted(word for spelling in clashes for word in spelling)
+        self.account.warn(
+            message.format(name=self.name, words=shown), Fix(_("Merge them"), "merge_case", self.name)
+        )
+        return words
+
+
+def _is_list(found: Floats) -> bool:
+    """(1), (2) and (3) number a list; they are not debts."""
+    return bool(np.nanmax(np.abs(found), initial=0) < 100)
+
+
+@dataclass(frozen=True)
+class _Words:
+    codes: Any
+    words: Any
+    counts: Any
+    """How many cells hold each word."""
+    missing: Mask
+
+    def listed(self, picked: Mask) -> list[str]:
+        return list(dict.fromkeys(self.words.filter(picked).to_pylist()))
+
+    def may_be(self, pattern: str) -> bool:
+        """False if a sample of the words shows that too few have this form to be worth parsing all."""
+        step = len(self.words) // _SAMPLED_CELLS + 1
+        sample = normalized(self.words.take(np.arange(0, len(self.words), step)))
+        return bool(matches(sample, pattern).sum() > len(sample) // 10)

@@ -1,0 +1,184 @@
+"""Which rows under the names are records, and which are units, totals, repeated names or footnotes."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench.data.reading.block import Block, Kind, block_height
+from workbench.data.reading.grid import Grid, Positions, mask
+from workbench.data.reading.header import Header
+from workbench.data.reading.notes import Account, Fix, quoted, row_list
+from workbench.data.reading.totals import find_totals, is_total_label
+from workbench.data.reading.words import cleaned
+from workbench.language import _
+
+_UNIT = re.compile(
+    r"[(\[（【].*[)\]）】]|.*(单位|單位).*|units?|[%‰°$€£¥￥℃].{0,2}|\S{1,6}/\S{1,6}"
+    r"|[kcmµμn]?(m[23²³]?|g|l|s|w|wh|v|a|pa|hz|j|mol)|t|h|ha|min|sec|lbs?|oz|ft|in|mmhg|bpm|ppm|pcs|usd|eur|cny|rmb|gbp"
+    r"|(year|yr|month|day|hour|minute|second|point|dollar|yuan|percent|count)s?"
+    r"|[十百千万萬亿億]*(元|美元|人|人次|户|戶|个|個|件|次|台|辆|吨|噸|亩|岁|歲|年|月|天|小时|分|分钟|秒|度|家)"
+    r"|(平方|立方)?(公里|千米|米|厘米|毫米)|公斤|千克|克|斤|升|毫升|公顷",
+    re.IGNORECASE,
+)
+_NOTE = re.compile(
+    r"[*#※†]|(\(?\d+ (rows?|records?)\b)|(notes?|sources?|data sources?|remarks?|footnotes?)\s*\d*\s*[:：]"
+    r"|(prepared|generated|exported|printed|created|updated|copyright|end of)\b|©|[-=_]{4,}"
+    r"|[(（]?(注|註|备注|備註|说明|說明|附注|(数据|资料|資料)?(来源|來源))\s*\d*\s*[:：.、]|共\s*\d+\s*[条筆笔行]"
+    r"|(制表|製表|填表|填报|审核|審核|复核|负责|单位负责|导出|打印|统计)\w{0,3}\s*[:：]",
+    re.IGNORECASE,
+)
+_MOST_UNIT_ROWS = 3
+
+
+def find_records(grid: Grid, header: Header, filled_rows: Positions, account: Account) -> Positions:
+    options = account.options
+    rows = filled_rows[np.searchsorted(filled_rows, header.end) :]
+    if options.last_row:
+        rows = rows[rows < options.last_row]
+    if len(rows) > 1 and not options.keep_rows:
+        rows = _without(
+            rows,
+            _repeated_names(grid, header, rows),
+            _("Left out as repeated field names, in {rows}: {texts}."),
+            grid,
+            account,
+        )
+    if len(rows) > 1 and not options.keep_rows:
+        head = Block.of(grid, rows[: block_height(grid)])
+        kinds = head.column_kinds()
+        if header.end > header.top:
+            rows = _without(
+                rows,
+                _units(head, kinds),
+                _("Left out as units or descriptions, in {rows}: {texts}."),
+                grid,
+                account,
+            )
+        tail = Block.of(grid, rows[-block_height(grid) :])
+        if not options.last_row:
+            notes = _footnotes(tail, kinds)
+            rows = _without(rows, notes, _("Left out below the table, in {rows}: {texts}."), grid, account)
+            _tell_second_table(tail, kinds, int(rows[-1]), account)
+        totals = find_totals(grid, rows, kinds, (head, tail), account)
+        totals = totals[totals + 1 != options.last_row]
+        rows = _without(rows, totals, _("Left out as totals, in {rows}: {texts}."), grid, account)
+    if len(rows):
+        account.used["last_row"] = int(rows[-1]) + 1
+    return rows
+
+
+def _without(rows: Positions, unwanted: Positions, message: str, grid: Grid, account: Account) -> Positions:
+    if not len(unwanted):
+        return rows
+    shown = Block.of(grid, unwanted[:3])
+    texts = quoted(dict.fromkeys(" ".join(shown.words(row)) for row in range(len(shown))))
+    account.left_out(
+        message.format(rows=row_list(unwanted), texts=texts), Fix(_("Keep as records"), "keep_rows", True)
+    )
+    return np.delete(rows, np.searchsorted(rows, unwanted))
+
+
+def _repeated_names(grid: Grid, header: Header, rows: Positions) -> Positions:
+    """Printed reports, and files joined end to end, have the names more than once."""
+    names = Block.of(grid, np.arange(header.top, header.end))
+    found = [rows[:0]]
+    for row in range(len(names)):
+        words = np.flatnonzero(names.kinds[row] == Kind.WORD)
+        if names.filled[row].sum() < 2 or not len(words):
+            continue
+        same = rows[mask(pc.match_substring(grid.columns[words[0]].text, names.texts[row, words[0]]))[rows]]
+        for column in np.flatnonzero(names.filled[row]):
+            if len(same):
+                cells = cleaned(grid.columns[column].take(same).written())
+                same = same[mask(pc.equal(cells, names.texts[row, column]))]
+        found.append(same)
+    repeated = np.unique(np.concatenate(found))
+    return repeated if len(repeated) < len(rows) else rows[:0]
+
+
+def _units(head: Block, kinds: Positions) -> Positions:
+    typed = kinds >= Kind.NUMBER
+    count = 0
+    for row in range(min(_MOST_UNIT_ROWS, len(head) - 1)):
+        words = head.texts[row, typed & (head.kinds[row] == Kind.WORD)]
+        if (head.kinds[row] >= Kind.NUMBER).any():
+            break
+        is_rule = all(re.fullmatch(r":?[-=]{3,}:?", word) for word in head.words(row))
+        units = sum(bool(_UNIT.fullmatch(word)) for word in words)
+        recurs = ((head.texts[row + 1 :] == head.texts[row]) & (head.kinds[row] == Kind.WORD))[:, typed].any()
+        # A description differs from field to field, where a record would say "absent" in each.
+        describes = (
+            len(set(words)) == typed.sum() > 1 and head.filled[row, kinds != Kind.EMPTY].all() and not recurs
+        )
+        if not (is_rule or units > len(words) / 2 or describes):
+            break
+        count += 1
+    return head.rows[:count]
+
+
+def _footnotes(tail: Block, kinds: Positions) -> Positions:
+    typed = kinds >= Kind.NUMBER
+    counts = tail.filled.sum(axis=1)
+    usual = np.percentile(counts, 75, method="higher")
+    gaps = [tail.follows_gap(row) for row in range(len(tail))]
+    first = len(tail)
+    for row in range(len(tail) - 1, 0, -1):
+        words = tail.words(row)
+        is_marked = bool(_NOTE.match(words[0])) and tail.kinds[row, tail.filled[row].argmax()] == Kind.WORD
+        is_labelled = is_marked or bool(re.search(r"^\D{2,}[:：](?!//)", words[0]))
+        has_values = (tail.kinds[row, typed] == kinds[typed]).any()
+        is_sparse = counts[row] <= usual / 2 or (is_labelled and counts[row] < usual)
+        is_apart = gaps[row] and sum(gaps) <= max(len(tail) / 4, 2)
+        if (
+            has_values
+            and not (is_marked and words[0].endswith((":", "：")))
+            and not (is_labelled and is_sparse and not _is_usual(tail, row))
+        ):
+            break
+        if not is_sparse and not (is_marked and (is_apart or typed.any()) and not _is_usual(tail, row)):
+            break
+        is_misplaced = counts[row] == 1 < usual and (tail.kinds[row, typed] == Kind.WORD).any()
+        follows_total = any(map(is_total_label, tail.words(row - 1)[:1]))
+        is_prose = counts[row] == 1 and len(words[0].encode()) > max(30, 3 * _usual_length(tail, row))
+        if (
+            is_apart
+            or is_misplaced
+            or follows_total
+            or is_prose
+            or (is_labelled and not _is_usual(tail, row))
+        ):
+            first = row
+    return tail.rows[first:]
+
+
+def _is_usual(tail: Block, row: int) -> bool:
+    """Whether the records' own cells start with a sign, or hold a colon, as this row's first does."""
+    column = tail.filled[row].argmax()
+    text, above = tail.texts[row, column], tail.texts[:row, column]
+    alike = sum(
+        other[:1] == text[0] and not text[0].isalpha() or (":" in other and ":" in text) for other in above
+    )
+    return bool(alike > len(above) / 2)
+
+
+def _usual_length(tail: Block, row: int) -> float:
+    return float(np.median([len(text.encode()) for text in tail.texts[:row, tail.filled[row].argmax()]]))
+
+
+def _tell_second_table(tail: Block, kinds: Positions, last: int, account: Account) -> None:
+    typed = kinds >= Kind.NUMBER
+    for row in range(1, len(tail) - 1):
+        is_names = (tail.kinds[row, typed] == Kind.WORD).any() and (tail.kinds[row] < Kind.NUMBER).all()
+        starts = tail.follows_gap(row) or (tail.follows_gap(row - 1) and len(tail.words(row - 1)) == 1)
+        if is_names and starts and tail.rows[row] < last:
+            end = int(tail.rows[row - 1 if tail.follows_gap(row) else row - 2]) + 1
+            start = int(tail.rows[row]) + 1
+            account.warn(
+                _("Another table seems to start in row {row}. Its rows were read as records.").format(
+                    row=start
+                ),
+                Fix(_("Read the first"), "last_row", end),
+                Fix(_("Read the second"), "header_row", start),
+            )
+            return

@@ -1,0 +1,35 @@
+"""Run as a script: turns an SPSS file into an Arrow file.
+
+The library can crash on a damaged file, and cannot be stopped, so it gets a process of its own.
+"""
+
+import json
+import sys
+
+import pyarrow as pa
+import pyreadstat
+
+
+def convert(source: str, target: str, most_cells: int, encoding: str | None) -> None:
+    with open(source, "rb") as file:  # noqa: PTH123
+        meta = pyreadstat.read_sav(file, metadataonly=True, encoding=encoding, user_missing=True)[1]
+        shape = [meta.number_rows or 0, meta.number_columns or 0]
+        table = pa.table({})
+        if shape[0] * shape[1] <= most_cells:
+            file.seek(0)
+            frame = pyreadstat.read_sav(file, encoding=encoding, dates_as_pandas_datetime=True)[0]
+            table = pa.Table.from_pandas(frame, preserve_index=False)
+    described = {
+        "shape": shape,
+        "encoding": meta.file_encoding,
+        "labels": {name: list(labels.items()) for name, labels in meta.variable_value_labels.items()},
+        "measures": meta.variable_measure,
+        "missing": list(meta.missing_ranges),
+    }
+    table = table.replace_schema_metadata({"spss": json.dumps(described)})
+    with pa.OSFile(target, "wb") as sink, pa.ipc.new_file(sink, table.schema) as writer:
+        writer.write_table(table)
+
+
+if __name__ == "__main__":
+    convert(sys.argv[1], sys.argv[2], int(sys.argv[3]), sys.argv[4] or None)

@@ -1,0 +1,135 @@
+"""Rows of totals. A label alone proves little (Total is also a company), so the figures are checked."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from workbench.data.reading.block import Block, Kind
+from workbench.data.reading.grid import Cells, Floats, Grid, Mask, Positions, matches
+from workbench.data.reading.notes import Account, Fix, quoted, row_list
+from workbench.data.reading.numbers import Mark, normalized, parse_numbers
+from workbench.data.reading.words import distinct_words
+from workbench.language import _
+
+_SUM = r"[合总總小共累]\s*[计計]|汇总|匯總|总和|总数|^全国$|^全部$|\b(sub-?)?totals?\b|^(sum|all|overall|summe|gesamt)$"
+_CERTAIN = re.compile(r"([合总總]\s*[计計]|grand total)\s*[:：]?", re.IGNORECASE)
+_SUBTOTAL = re.compile(r".*小\s*[计計]\s*[:：]?|sub-?total:?", re.IGNORECASE)
+_STATISTICS: dict[str, Callable[[Floats], Any]] = {
+    r"^(平均[值分数]?|均值|average|mean|avg)[:：]?$": np.mean,
+    r"^(最[高大][值分]?|max|maximum)[:：]?$": np.max,
+    r"^(最[低小][值分]?|min|minimum)[:：]?$": np.min,
+    r"^(中位数|median)[:：]?$": np.median,
+    r"^(标准差|std|sd|stdev)[:：]?$": lambda values: np.std(values, ddof=1),
+}
+_LABEL = "|".join([_SUM, *_STATISTICS])
+_LABEL_COLUMNS, _CHECKED_COLUMNS = 3, 8
+
+
+def is_total_label(text: str) -> bool:
+    return bool(re.search(_LABEL, text, re.IGNORECASE))
+
+
+def find_totals(
+    grid: Grid, rows: Positions, kinds: Positions, ends: Sequence[Block], account: Account
+) -> Positions:
+    """`ends` are the first rows and the last; a table with no total in either is not searched."""
+    labels = _labels(grid, rows, kinds, ends)
+    tail = ends[-1]
+    last = int(np.searchsorted(tail.rows, rows[-1]))
+    # Text fields that every record fills, and the last row does not.
+    always = (kinds != Kind.NUMBER) & (kinds != Kind.EMPTY) & (tail.filled[:last].sum(axis=0) > 0.8 * last)
+    lacking = int((always & ~tail.filled[last]).sum())
+    if 0 < lacking == always.sum() and len(rows) > 3:
+        labels.setdefault(len(rows) - 1, "")
+    if not labels or len(labels) > len(rows) * 0.6:
+        return rows[:0]
+
+    places = np.array(sorted(labels))
+    checked = np.flatnonzero(kinds == Kind.NUMBER)[-_CHECKED_COLUMNS:]
+    figures = [
+        _figures(grid.columns[column].take(rows), "comma" if grid.delimiter == ";" else "point")
+        for column in checked
+    ]
+    given, agreeing = np.zeros((2, len(places)), int)
+    for values in figures:
+        given += ~np.isnan(values[places])
+        agreeing += _agrees(values, places, labels)
+    texts = np.array([labels[place] for place in places], object)
+    is_trailing = places >= len(rows) - np.arange(len(places), 0, -1)
+    is_total = np.zeros(len(places), bool)
+    for text in dict.fromkeys(texts):
+        same = texts == text
+        is_sum = bool(re.search(_SUM, text, re.IGNORECASE))
+        if not is_sum:
+            is_proved = is_trailing & (agreeing >= np.maximum(given - (given > 2), 1))
+            is_proved &= (agreeing > 1) | (not text.isascii()) | (is_trailing.sum() > 1) | (lacking > 0)
+        else:
+            is_proved = agreeing >= np.maximum(given / 3, 1)
+        is_certain = bool(_SUBTOTAL.fullmatch(text) or (_CERTAIN.fullmatch(text) and same.sum() == 1))
+        ends_table = bool(text) and same.sum() == 1 and bool(same[-1] and is_trailing[-1])
+        if (
+            is_proved[same].all()
+            or (is_certain and (given[same].all() or lacking))
+            or (ends_table and is_sum and 0 < lacking == always.sum() - 1)
+        ):
+            is_total |= same
+        elif ends_table and given[-1] and (is_sum or not text.isascii()):
+            message = _(
+                "Row {row}, “{text}”, was kept as a record: its figures are not those of the rows above."
+            )
+            account.warn(
+                message.format(row=rows[-1] + 1, text=text), Fix(_("Leave it out"), "last_row", int(rows[-1]))
+            )
+        elif _CERTAIN.fullmatch(text):
+            message = _("{text} in {rows} may mark totals, but they do not add up and were kept as records.")
+            account.warn(message.format(text=quoted([text]), rows=row_list(rows[places[same]])))
+    return rows[places[is_total]]
+
+
+def _labels(grid: Grid, rows: Positions, kinds: Positions, ends: Sequence[Block]) -> dict[int, str]:
+    labels: dict[int, str] = {}
+    used = np.flatnonzero(np.any([block.filled.any(axis=0) for block in ends], axis=0))
+    for column in sorted({*used[:_LABEL_COLUMNS], *np.flatnonzero(kinds == Kind.WORD)[:1]}, reverse=True):
+        if any(is_total_label(text) for block in ends for text in set(block.texts[:, column])):
+            codes, words = distinct_words(grid.columns[column].take(rows).text)
+            found = np.flatnonzero(np.append(matches(words, _LABEL), False).take(codes))
+            labels |= dict(zip(found.tolist(), words.take(codes[found]).to_pylist(), strict=True))
+    return labels
+
+
+def _figures(cells: Cells, mark: Mark) -> Floats:
+    codes, words = distinct_words(cells.text)
+    plain = normalized(words)
+    other: Mark = "point" if mark == "comma" else "comma"
+    parsed = min(
+        (parse_numbers(plain, each).values for each in (mark, other)), key=lambda found: np.isnan(found).sum()
+    )
+    values: Floats = np.append(parsed, np.nan).take(codes)
+    if cells.numbers is not None:
+        values = np.where(np.isnan(cells.numbers), values, cells.numbers)
+    return np.where(np.abs(values) < 1e150, values, np.nan)
+
+
+def _agrees(values: Floats, places: Positions, labels: dict[int, str]) -> Mask:
+    """For each labelled row: is its figure the sum of all records, or of its group, or what its label says?"""
+    stated, records = values[places], values.copy()
+    records[places] = np.nan
+    known = records[~np.isnan(records)]
+    if len(known) < 2:
+        return np.zeros(len(places), bool)
+    running = np.nancumsum(records)
+    groups = np.diff(running[places], prepend=0, append=running[-1])
+    sums = np.array([np.full(len(places), running[-1]), groups[:-1], groups[1:]])
+    # Rounded figures need not add up exactly.
+    slack = np.where(stated == np.rint(stated), 1e-9, 2e-3) * np.abs(stated)
+    agrees: Mask = (np.abs(sums - stated) <= slack).any(axis=0) & (stated != 0)
+    for position in range(max(len(places) - 2 * len(_STATISTICS), 0), len(places)):
+        for pattern, statistic in _STATISTICS.items():
+            if re.search(pattern, labels[places[position]], re.IGNORECASE):
+                wanted = statistic(known)
+                agrees[position] = any(
+                    abs(round(wanted, digits) - stated[position]) < 1e-6 for digits in range(7)
+                )
+    return agrees

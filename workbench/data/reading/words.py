@@ -1,0 +1,49 @@
+"""The distinct texts of a column, cleaned, and those that mean a missing value."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.data.reading.grid import Mask, mask, trimmed
+
+ERROR_CELLS = (
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
+    *("#SPILL!", "#CALC!", "#GETTING_DATA", "#FIELD!", "#BLOCKED!", "#CONNECT!", "#BUSY!", "#UNKNOWN!"),
+)
+ALWAYS_MISSING = ("", "?", "？", "\\N", *ERROR_CELLS)
+LIKELY_MISSING = ("na", "n/a", "n.a.", "nan", "null", "<na>", "(null)", "nat")
+"""In a text column these are categories, but the user is told of them."""
+MISSING_NUMBER = (
+    *LIKELY_MISSING,
+    *("none", "nil", "missing", "n.a", "缺失", "空", "空值"),
+    *("-", "--", "---", "–", "—", "——", "－", ".", "..", "...", "…", "/", "\\", "／"),
+)
+
+# The ways in which exports keep a spreadsheet from changing a text: ="007", '007, `007 and '=1+1.
+_GUARDED = r"""(?s)^="([^"]*)"$|^['`](\d[\d.,:/ xX-]*)$|^'(\s*[=+\-@＝＋－＠].*)$"""
+
+
+def cleaned(texts: Any) -> Any:
+    words = trimmed(texts)
+    if pc.any(pc.is_in(pc.utf8_slice_codeunits(words, 0, 1), pa.array(["=", "'", "`"]))).as_py():
+        return trimmed(pc.replace_substring_regex(words, _GUARDED, r"\1\2\3"))
+    return words
+
+
+def among(words: Any, listed: tuple[str, ...]) -> Mask:
+    return mask(pc.is_in(words, pa.array(listed, pa.string())))
+
+
+def is_missing_number(words: Any) -> Mask:
+    return among(pc.ascii_lower(words), MISSING_NUMBER)
+
+
+def distinct_words(texts: Any) -> tuple[Any, Any]:
+    """A code for each cell, -1 where empty, and the word of each code. Two codes can have one word."""
+    encoded = pc.dictionary_encode(texts)
+    if not encoded.num_chunks:
+        return np.full(len(texts), -1), pa.array([], pa.string())
+    codes = pa.chunked_array([chunk.indices for chunk in encoded.chunks])
+    return pc.fill_null(codes, -1).to_numpy(), cleaned(encoded.chunks[-1].dictionary)
