@@ -30,8 +30,10 @@ _MOST_CASES_COMPARED = 10_000
 _QUICK_MISSING = ("?", "NA", "N/A", "NULL", "null", "NaN", "nan", "#N/A", "\\N", "-")
 
 
-def compact(values: Floats) -> Any:
+def finished(values: Floats, missing: tuple[str, ...]) -> Any:
     """Whole numbers without gaps are integers, whichever way the file wrote them."""
+    if missing:
+        values = np.where(np.isin(values, parse_numbers(pa.array(missing), "point").values), np.nan, values)
     for part in (values[:100], values):
         if not (part == np.rint(part)).all():
             return values
@@ -54,10 +56,10 @@ class Column:
         if self.name in options.as_text:
             return self.as_text()
         if self.name not in options.as_date and (quick := self._bare_numbers()) is not None:
-            return compact(quick)
+            return finished(quick, options.missing)
         words = self._words(self.cells.text)
         if self.name not in options.as_date and (numbers := self._numbers(words)) is not None:
-            return compact(numbers)
+            return finished(numbers, options.missing)
         if self.cells.numbers is not None:
             words = self._words(self.cells.written())
         dates = self._dates(words)
@@ -74,8 +76,6 @@ class Column:
 
     def _bare_numbers(self) -> Floats | None:
         text, stored = self.cells.text, self.cells.numbers
-        if self.account.options.missing:
-            return None
         if text.null_count == len(text):
             if stored is None or np.isnan(stored).all():
                 self.account.guessed(_("The field “{name}” is empty.").format(name=self.name))
@@ -91,7 +91,7 @@ class Column:
                 chunk = pc.replace_substring(chunk, ",", ".")
             values = plain_numbers(chunk)
             if values is None:
-                is_marker = pc.is_in(chunk, pa.array(_QUICK_MISSING))
+                is_marker = pc.is_in(chunk, pa.array(_QUICK_MISSING + self.account.options.missing))
                 markers |= set(pc.unique(chunk.filter(is_marker)).to_pylist())
                 values = plain_numbers(pc.if_else(is_marker, None, chunk)) if markers else None
             if values is None:

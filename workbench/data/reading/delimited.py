@@ -39,6 +39,7 @@ _CANDIDATES = ",\t;|，"
 _HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _SAMPLE_CHARACTERS, _SAMPLE_ROWS = 6_000, 1_000
 _CELLS_AT_ONCE = 1_000_000
+_CHEAP_WIDTH = 50  # wider files have their lines counted first, to be refused early
 
 csv.field_size_limit(2**31 - 1)
 
@@ -176,7 +177,7 @@ def _grid(text: Text, dialect: _Dialect, task: Task) -> Grid:
 
 def _columns(text: Text, dialect: _Dialect, width: int, task: Task) -> list[Cells]:
     check_shape(0, width)
-    if len(text.data) * width > 2**32:  # few enough bytes cannot make too many cells worth counting first
+    if width > _CHEAP_WIDTH:
         check_shape(_count_lines(text.data), width)
     stream, height = text.stream(), 0
     chunks: list[list[Any]] = [[] for _column in range(width)]

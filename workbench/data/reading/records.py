@@ -28,14 +28,16 @@ _NOTE = re.compile(
     r"|(制表|製表|填表|填报|审核|審核|复核|负责|单位负责|导出|打印|统计)\w{0,3}\s*[:：]",
     re.IGNORECASE,
 )
+_LABEL = re.compile(r"\D{1,40}[:：](?!//)")
 _MOST_UNIT_ROWS = 3
 
 
 def find_records(grid: Grid, header: Header, filled_rows: Positions, account: Account) -> Positions:
     options = account.options
     rows = filled_rows[np.searchsorted(filled_rows, header.end) :]
-    if options.last_row:
-        rows = rows[rows < options.last_row]
+    if options.last_row and len(beyond := rows[rows >= options.last_row]):
+        account.left_out(_("Left out after the last row that was set: {rows}.").format(rows=row_list(beyond)))
+        rows = rows[: -len(beyond)]
     if len(rows) > 1 and not options.keep_rows:
         rows = _without(
             rows,
@@ -118,48 +120,41 @@ def _units(head: Block, kinds: Positions) -> Positions:
 
 
 def _footnotes(tail: Block, kinds: Positions) -> Positions:
+    """The last rows, from the first that is surely a note, as long as none of them is surely a record."""
     typed = kinds >= Kind.NUMBER
     counts = tail.filled.sum(axis=1)
     usual = np.percentile(counts, 75, method="higher")
     gaps = [tail.follows_gap(row) for row in range(len(tail))]
     first = len(tail)
     for row in range(len(tail) - 1, 0, -1):
-        words = tail.words(row)
-        is_marked = bool(_NOTE.match(words[0])) and tail.kinds[row, tail.filled[row].argmax()] == Kind.WORD
-        is_labelled = is_marked or bool(re.search(r"^\D{2,}[:：](?!//)", words[0]))
-        has_values = (tail.kinds[row, typed] == kinds[typed]).any()
-        is_sparse = counts[row] <= usual / 2 or (is_labelled and counts[row] < usual)
+        text = tail.words(row)[0]
+        is_odd = tail.kinds[row, tail.filled[row].argmax()] == Kind.WORD and not _is_usual(tail, row)
+        is_marked, has_colon = is_odd and bool(_NOTE.match(text)), is_odd and bool(_LABEL.match(text))
+        is_sparse = counts[row] <= usual / 2 or ((is_marked or has_colon) and counts[row] < usual)
         is_apart = gaps[row] and sum(gaps) <= max(len(tail) / 4, 2)
-        if (
-            has_values
-            and not (is_marked and words[0].endswith((":", "：")))
-            and not (is_labelled and is_sparse and not _is_usual(tail, row))
-        ):
-            break
-        if not is_sparse and not (is_marked and (is_apart or typed.any()) and not _is_usual(tail, row)):
+        if (tail.kinds[row, typed] == kinds[typed]).any():
+            is_note = has_colon and (is_marked or text.endswith((":", "：")))
+        else:
+            is_note = is_sparse or (is_marked and (is_apart or has_colon or typed.any()))
+        if not is_note:
             break
         is_misplaced = counts[row] == 1 < usual and (tail.kinds[row, typed] == Kind.WORD).any()
-        follows_total = any(map(is_total_label, tail.words(row - 1)[:1]))
-        is_prose = counts[row] == 1 and len(words[0].encode()) > max(30, 3 * _usual_length(tail, row))
-        if (
-            is_apart
-            or is_misplaced
-            or follows_total
-            or is_prose
-            or (is_labelled and not _is_usual(tail, row))
-        ):
+        is_prose = counts[row] == 1 and len(text.encode()) > max(30, 3 * _usual_length(tail, row))
+        follows_total = is_total_label(tail.words(row - 1)[0])
+        if is_apart or is_marked or has_colon or (is_odd and (is_misplaced or is_prose or follows_total)):
             first = row
     return tail.rows[first:]
 
 
 def _is_usual(tail: Block, row: int) -> bool:
-    """Whether the records' own cells start with a sign, or hold a colon, as this row's first does."""
+    """Whether the records above hold this row's first text, or mostly share its leading sign or its colon."""
     column = tail.filled[row].argmax()
     text, above = tail.texts[row, column], tail.texts[:row, column]
     alike = sum(
-        other[:1] == text[0] and not text[0].isalpha() or (":" in other and ":" in text) for other in above
+        (other[:1] == text[0] and not text[0].isalnum()) or bool(_LABEL.match(other) and _LABEL.match(text))
+        for other in above
     )
-    return bool(alike > len(above) / 2)
+    return bool(text in above or alike > len(above) / 2)
 
 
 def _usual_length(tail: Block, row: int) -> float:

@@ -114,6 +114,8 @@ def _merged_sources(
 ) -> dict[int, Positions]:
     """For each column with cells that span several records: the row that has each record's value."""
     sources: dict[int, Positions] = {}
+    if grid.merges:
+        account.used["fill_merged"] = account.options.fill_merged
     for merge in grid.merges if account.options.fill_merged else ():
         if merge.bottom > merge.top >= rows[0] and merge.left in names and merge.top < rows[-1]:
             if merge.left not in sources:

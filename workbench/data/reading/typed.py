@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 
 from workbench.data.fields import Level
 from workbench.data.reading import limits
-from workbench.data.reading.columns import Column, compact
+from workbench.data.reading.columns import Column, finished
 from workbench.data.reading.decimals import Decimals
 from workbench.data.reading.grid import Cells
 from workbench.data.reading.header import unique_names
@@ -111,6 +111,9 @@ def stored_frame(stored: Stored, account: Account) -> tuple[pd.DataFrame, dict[s
     rows = np.arange(table.num_rows)
     decimals = Decimals("comma" if account.options.decimal == "comma" else "point", True, None)
     labelled: set[str] = set()
+    account.used["missing"] = account.options.missing
+    if stored.labels:
+        account.used["value_labels"] = account.options.value_labels
 
     def convert(position: int, own: Account) -> Any:
         name, cells, options = names[position], table.column(position), account.options
@@ -120,7 +123,7 @@ def stored_frame(stored: Stored, account: Account) -> tuple[pd.DataFrame, dict[s
             return categories
         retyped = name in (*options.as_number, *options.as_date)
         changed = retyped or name in (*options.as_text, *options.merge_case)
-        if not changed and (values := _as_stored(cells, bool(options.missing))) is not None:
+        if not changed and (values := _as_stored(cells, options.missing)) is not None:
             return values
         column = Column(name, Cells(cells.cast(pa.string())), rows, decimals, own)
         return column.values() if retyped else column.as_text()
@@ -162,11 +165,11 @@ def _labelled(cells: Any, labels: dict[Any, str]) -> Any:
     return pd.Categorical.from_codes(places, pd.Index(names, dtype="str"))
 
 
-def _as_stored(cells: Any, has_missing_words: bool) -> Any:
+def _as_stored(cells: Any, missing: tuple[str, ...]) -> Any:
     """The values as they are, or None for those that go through the rules for text."""
     kind, types = cells.type, pa.types
     if types.is_dictionary(kind):
-        return None if has_missing_words else cells.to_pandas().array
+        return None if missing else cells.to_pandas().array
     if types.is_null(kind):
         return np.full(len(cells), np.nan)
     if types.is_boolean(kind):
@@ -182,4 +185,8 @@ def _as_stored(cells: Any, has_missing_words: bool) -> Any:
         cells = cells.cast(pa.string())  # so that 0.1 stays 0.1
     elif not (types.is_integer(kind) or types.is_floating(kind) or types.is_duration(kind)):
         return None
-    return cells.to_numpy() if types.is_duration(kind) else compact(cells.cast(pa.float64()).to_numpy())
+    return (
+        cells.to_numpy()
+        if types.is_duration(kind)
+        else finished(cells.cast(pa.float64()).to_numpy(), missing)
+    )

@@ -1,0 +1,253 @@
+import pytest
+
+from workbench import WorkbenchError
+from workbench.data.reading import ReadOptions, read
+
+NAMES = "shop,kind,orders,sales\n"
+BODY = "East,mall,120,36.5\nWest,street,85,29\nSouth,mall,240,81.25\nNorth,street,66,19\n"
+CLEAN = [
+    ["shop", "kind", "orders", "sales"],
+    ["East", "mall", 120, 36.5],
+    ["West", "street", 85, 29],
+    ["South", "mall", 240, 81.25],
+    ["North", "street", 66, 19],
+]
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "Sales report\n",
+        "2024年销售表,,,\n单位：万元,,,\n,,,\n",
+        ",Sales report,,\n",
+        "Sales report,,,\n填报单位：总部,,日期：2024年1月,单位：元\n",
+        "Exported by:,admin\nDate:,2024-01-05\n\n",
+        "Report,,Year,2024\n\n",
+        "Year,2024,,\n",
+        "Sales, by shop, for 2024\n",
+        "# exported 2024-01-05, by admin, all shops, all kinds, final\n# version 2\n",
+        "2024\n",
+        "\n\n\n",
+        "附件1\n\nSales\n" + "".join(f"key {n},value {n}\n" for n in range(12)) + "\n",
+    ],
+)
+def test_what_stands_above_the_names_is_left_out(read_text, records, above):
+    reading = read_text(above + NAMES + BODY)
+    assert records(reading) == CLEAN
+    assert any(note.kind == "left_out" for note in reading.notes) == bool(above.strip())
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        "合计,,511,165.75\n",
+        "合  计,,500,160\n",
+        "Total,,511,165.75\n制表人：王,,审核：李,\n",
+        "Total,all,511,165.8\n",
+        ",,511,165.75\n",
+        ",Total,511,165.75\n",
+        "\nGrand Total,,511,165.75\n",
+        "总计,,511,165.75\n平均,,127.75,41.44\n最高,,240,81.25\n",
+        "\nSource: survey\nNote: provisional\n",
+        "注：1. 数据为初步统计\n2. 不含网店\n",
+        "Source: sales, stock, and other books, 2024\n",
+        "* provisional,,,\n",
+        "(4 rows affected)\n",
+        "共4条记录\n",
+        "\nchecked\n",
+        "Exported:,2024-01-05\n",
+        ",,,\n,,,\n \n",
+    ],
+)
+def test_what_stands_below_the_records_is_left_out(read_text, records, below):
+    assert records(read_text(NAMES + BODY + below)) == CLEAN
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        "Total,fuel,70,22",
+        "Total Wine,mall,3,1",
+        "Central,mall,511,165.75",
+        "合计路店,mall,12,5",
+        "Average,mall,100,40",
+        "Max,mall,240,3",
+        "Harbour,,,",
+        "Harbour",
+        ",,7,2",
+        "Notes & Co,mall,,",
+        "#1 Store,mall,4,",
+        "\nHarbour,mall,4,2",
+        "Harbour,mall,closed,closed",
+    ],
+)
+def test_a_last_record_is_not_taken_for_a_total_or_a_note(read_text, last):
+    assert len(read_text(NAMES + BODY + last + "\n").frame) == 5
+
+
+@pytest.mark.parametrize(
+    "second", [",,pcs,USD", ",,(单),（万元）", "门店,类型,订单数,销售额", "---,---,---,---", ",,,"]
+)
+def test_units_and_descriptions_under_the_names_are_left_out(read_text, records, second):
+    assert records(read_text(NAMES + second + "\n" + BODY)) == CLEAN
+
+
+@pytest.mark.parametrize(
+    "first", ["Quay,mall,缺考,缺考", "Quay,mall,closed,", "Quay,,,", "Quay,mall,NA,-", "Quay,mall,2000,1999"]
+)
+def test_an_odd_first_record_is_kept(read_text, first):
+    frame = read_text(NAMES + first + "\n" + BODY).frame
+    assert (list(frame), len(frame)) == (CLEAN[0], 5)
+
+
+def test_subtotals_and_repeated_names_are_left_out(read_text, records):
+    east, west, south, north = BODY.splitlines()
+    rows = [
+        east,
+        west,
+        "A 汇总,,205,65.5",
+        NAMES.strip(),
+        "",
+        south,
+        north,
+        "小计,,306,100.25",
+        "总计,,511,165.75",
+    ]
+    text = NAMES + "\n".join(rows)
+    assert records(read_text(text)) == CLEAN
+    assert len(read_text(text, keep_rows=True).frame) == 8
+
+
+def test_a_total_above_the_records_is_left_out(read_text, records):
+    assert records(read_text(NAMES + "全国,,511,165.75\n" + BODY)) == CLEAN
+
+
+def test_a_category_named_total_is_kept(read_text):
+    text = "loss,cost\nTotal,900\nPartial,120\nPartial,300\nTotal,420\nPartial,50\nTotal,700\n"
+    assert len(read_text(text).frame) == 6
+
+
+def test_a_total_that_does_not_add_up_can_be_left_out_with_one_click(read_text, records):
+    text = NAMES + BODY + "Total,all,999,999\n"
+    (warning,) = read_text(text).notes
+    assert records(read_text(text, **dict(warning.fixes[0].applied(ReadOptions())))) == CLEAN
+
+
+def test_a_total_in_the_column_of_serial_numbers_leaves_it_numeric(read_text):
+    frame = read_text("序号,姓名,工资\n1,甲,10\n2,乙,20\n3,丙,35\n合计,,65\n").frame
+    assert frame["序号"].tolist() == [1, 2, 3]
+
+
+def test_a_second_table_is_pointed_out(read_text, records):
+    text = NAMES + BODY + "\ncity,size,people,area\nYork,big,5,2\nBath,small,3,1\n"
+    warning = next(note for note in read_text(text).notes if "Another table" in note.text)
+    first, second = (read_text(text, **{fix.setting: fix.value}) for fix in warning.fixes)
+    assert records(first) == CLEAN
+    assert list(second.frame) == ["city", "size", "people", "area"]
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "count"),
+    [
+        ("country,2019,2020\nPeru,5,6\nChad,7,8\n", ["country", "2019", "2020"], 2),
+        ("2019,2020,2021\n5,6,7\n7,8,1\n", ["2019", "2020", "2021"], 2),
+        ("GDP\n\n,2019,2020\nPeru,5,6\nChad,7,8\n", ["field1", "2019", "2020"], 2),
+        ("0,1,2\n5,6,1\n7,8,3\n", ["0", "1", "2"], 2),
+        ("dose,10,50\nA,0.5,0.7\nB,0.1,0.2\n", ["dose", "10", "50"], 2),
+        ("shop,2024-01-01,2024-02-01\nA,5,6\nB,7,8\n", ["shop", "2024-01-01", "2024-02-01"], 2),
+        ("name,city\nAda,York\nBen,Bath\n", ["name", "city"], 2),
+        (",city\nAda,York\nBen,Bath\n", ["field1", "city"], 2),
+        ("People,,\nname,city,job\nAda,York,cook\nBen,Bath,cook\n", ["name", "city", "job"], 2),
+        ("name,city,\nAda,York,late\nBen,Bath,\n", ["name", "city", "field3"], 2),
+        ("name,remark\nAda,\nBen,\nCy,late\nDee,\n", ["name", "remark"], 4),
+        ("#,name\n1,Ada\n2,Ben\n", ["#", "name"], 2),
+        ("a,b\n1,2\n", ["a", "b"], 1),
+        ("a,b\nx,y\n", ["a", "b"], 1),
+        ("a,b\n\n1,2\n\n3,4\n\n5,\n", ["a", "b"], 3),
+        ("a,b\n1,2,\n3,4,\n", ["a", "b"], 2),
+        (",,\n,a,b\n,1,2\n,3,4\n", ["a", "b"], 2),
+        ("colour\nred\nblue\nred\n", ["colour"], 3),
+        ("full name\nTom Reed\nAl Day\n", ["full name"], 2),
+        ("name\nTom\nDay, Al\nEve\nIan\n", ["name"], 4),
+        ("x\n1\n\n3\n4\n", ["x"], 4),
+        ("Heights\n\nx\n1\n2\n3\n4\n", ["x"], 4),
+        ("x\n1,5\n2,25\n", ["x"], 2),
+        ('"a","b"\n"r1",1,2\n"r2",3,4\n', ["field1", "a", "b"], 2),
+        ('a,a,a_2,"月\n收入"\n1,2,3,4\n', ["a", "a_3", "a_2", "月收入"], 1),
+        ("5.1,3.5,setosa\n4.9,3,setosa\n7,3.2,virginica\n", ["field1", "field2", "field3"], 3),
+        ("y,n,dem\nn,y,rep\ny,n,rep\nn,n,dem\n", ["field1", "field2", "field3"], 4),
+        (
+            "姓名,期中,,期末,,总分\n,语文,数学,语文,数学,\n甲,1,2,3,4,10\n乙,5,6,7,9,27\n",
+            ["姓名", "期中_语文", "期中_数学", "期末_语文", "期末_数学", "总分"],
+            2,
+        ),
+        (
+            "成绩表,,,,\n,期中,,期末,\n姓名,语文,数学,语文,数学\n甲,1,2,3,4\n乙,5,6,7,9\n",
+            ["姓名", "期中_语文", "期中_数学", "期末_语文", "期末_数学"],
+            2,
+        ),
+        (
+            "地区,GDP,,人口,\n,2019,2020,2019,2020\n甲,1,2,3,4\n乙,5,6,7,9\n",
+            ["地区", "GDP_2019", "GDP_2020", "人口_2019", "人口_2020"],
+            2,
+        ),
+        (
+            "姓名,成绩,,,\n,语,数,英,理\n甲,1,2,3,4\n乙,5,6,7,9\n",
+            ["姓名", "成绩_语", "成绩_数", "成绩_英", "成绩_理"],
+            2,
+        ),
+    ],
+)
+def test_names_and_number_of_records(read_text, text, names, count):
+    frame = read_text(text).frame
+    assert (list(frame), len(frame)) == (names, count)
+
+
+def test_merged_names_in_three_rows_under_a_merged_title(workbook, records):
+    rows = [
+        ["成绩表"],
+        ["姓名", "成绩", None, None, "评语"],
+        [None, "期中", None, "期末"],
+        [None, "语文", "数学"],
+        ["甲", 1, 2, 3, "好"],
+        ["乙", 4, 5, 7, "中"],
+    ]
+    found = records(read(workbook(rows, ["A1:E1", "A2:A4", "B2:D2", "E2:E4", "B3:C3", "D3:D4"])))
+    assert found == [["姓名", "成绩_期中_语文", "成绩_期中_数学", "成绩_期末", "评语"], *rows[4:]]
+
+
+def test_a_merged_cell_belongs_to_each_of_its_records(workbook):
+    rows = [
+        [],
+        [None, "班级", "分数"],
+        [None, "一班", 1],
+        [None, None, 2],
+        [None, "二班", 3],
+        [None, None, 4],
+    ]
+    path = workbook(rows, ["B3:B4", "B5:B6"])
+    assert read(path).frame["班级"].tolist() == ["一班", "一班", "二班", "二班"]
+    assert read(path, ReadOptions(fill_merged=False)).frame["班级"].isna().sum() == 2
+
+
+def test_the_rows_can_be_given(read_text, records):
+    reading = read_text("a,b\nc,d\n1,2\n3,4\n5,6\n", header_row=2, header_rows=1, last_row=4)
+    assert records(reading) == [["c", "d"], [1, 2], [3, 4]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        (",,\n \n", "empty"),
+        ("a,b\n", "no data"),
+        ('a,b\n"x\ny",1\nz,2\nFlat 2, Park Row,3\nw,4\n', "Line 5"),
+        ("a,b,c\nDee,Flat 2,Park Row,44\nEd,Quay,27\nFay,Ash,12\n", "Line 2"),
+        ("a,b\n" + "x,1\n" * 3000 + "x,y,2\n", "Line 3002"),
+        ('a,b\nx,1\n"open,2\ny,3\n', "line 3"),
+        ('a,b\nx,1\n"open,2\ny,3\n"shut" z,4\n', "line 3"),
+    ],
+)
+def test_refusals_name_the_cause(read_text, text, cause):
+    with pytest.raises(WorkbenchError, match=cause):
+        read_text(text)
