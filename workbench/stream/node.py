@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import ClassVar, Self
 
+from workbench.data.reading.notes import Note
 from workbench.data.table import Table
 from workbench.evaluation.results import Analysis, Scoring
 from workbench.language import N_, _
@@ -39,6 +40,8 @@ class Result:
     output: Output | None = None
     """What the user is shown."""
     notes: tuple[str, ...] = ()
+    reader_notes: tuple[Note, ...] = ()
+    """A source's notes in full, with the changes that overrule each guess."""
     scorings: tuple[Scoring, ...] = ()
     """Where the table's predictions came from. A node gives its own; the runner adds those upstream."""
 
