@@ -4,6 +4,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from threading import Thread
+from threading import enumerate as all_threads
+from time import monotonic
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -12,6 +14,8 @@ from workbench.errors import WorkbenchError
 from workbench.task import Cancelled, Task
 
 T = TypeVar("T")
+
+_THREAD_NAME = "workbench-job"
 
 
 class Background(QObject):
@@ -50,7 +54,7 @@ class Background(QObject):
             except Exception as error:
                 self.post(task, self._finish, _throw, error)
 
-        Thread(target=run, name="workbench-job", daemon=True).start()
+        Thread(target=run, name=_THREAD_NAME, daemon=True).start()
 
     def cancel(self) -> None:
         if self._task:
@@ -70,6 +74,15 @@ class Background(QObject):
     def _finish(self, receiver: Callable[[Any], object], outcome: object) -> None:
         self._task = None
         receiver(outcome)
+
+
+def wait_for_jobs(seconds: float) -> bool:
+    """Whether all jobs, cancelled ones included, ended within this time."""
+    deadline = monotonic() + seconds
+    jobs = [thread for thread in all_threads() if thread.name == _THREAD_NAME]
+    for job in jobs:
+        job.join(max(deadline - monotonic(), 0))
+    return not any(job.is_alive() for job in jobs)
 
 
 def _throw(error: Exception) -> None:

@@ -2,18 +2,27 @@
 
 from collections.abc import Callable
 from functools import cache
-from importlib.resources import files
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QIconEngine, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
+from workbench.resources import resource
+
 Draw = Callable[[QPainter, QRectF, QIcon.Mode], None]
+
+
+_FOLDER = resource("icons")
+
+
+@cache
+def has_glyph(name: str) -> bool:
+    return (_FOLDER / f"{name}.svg").is_file()
 
 
 @cache
 def _renderer(name: str, colour: str) -> QSvgRenderer:
-    source = files("workbench_resources").joinpath("icons", f"{name}.svg").read_text("utf-8")
+    source = (_FOLDER / f"{name}.svg").read_text("utf-8")
     return QSvgRenderer(source.replace("currentColor", colour).encode())
 
 

@@ -1,11 +1,22 @@
 """Small parts that every corner of the window uses. Users' text stays text in all of them."""
 
 from html import escape
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QLabel, QListWidget, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QListWidget,
+    QMessageBox,
+    QProgressBar,
+    QToolButton,
+    QWidget,
+)
 
+from workbench.gui.icons import icon
 from workbench.language import _
 
 
@@ -29,6 +40,31 @@ def note(text: str = "", muted: bool = True) -> QLabel:
     return label
 
 
+def search_box(prompt: str) -> QLineEdit:
+    box = QLineEdit(placeholderText=prompt, clearButtonEnabled=True)
+    box.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+    box.setAccessibleName(prompt)
+    box.setFixedWidth(box.fontMetrics().horizontalAdvance(prompt) + 66)
+    return box
+
+
+def close_button(tip: str) -> QToolButton:
+    button = QToolButton(autoRaise=True)
+    button.setObjectName("flat")
+    button.setIcon(icon("close"))
+    button.setToolTip(tip)
+    button.setAccessibleName(tip)
+    button.setFixedSize(17, 17)
+    return button
+
+
+def thin_progress_bar() -> QProgressBar:
+    """Counts to 100."""
+    bar = QProgressBar(textVisible=False)
+    bar.setFixedHeight(6)
+    return bar
+
+
 def ask(parent: QWidget, question: str, detail: str, *answers: str) -> int | None:
     """The position of the answer chosen, or None for Cancel. The first answer is the default."""
     box = QMessageBox(QMessageBox.Icon.Question, _("Tree Workbench"), "", parent=parent)
@@ -41,6 +77,17 @@ def ask(parent: QWidget, question: str, detail: str, *answers: str) -> int | Non
     clicked = box.clickedButton()
     box.deleteLater()
     return next((position for position, button in enumerate(buttons) if button is clicked), None)
+
+
+def ask_where_to_save(parent: QWidget, title: str, start: Path, kind: str, suffix: str) -> Path | None:
+    """The suffix is added before the dialog checks whether the file exists."""
+    dialog = QFileDialog(parent, title, str(start.parent), f"{kind} (*{suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    dialog.selectFile(start.name.removesuffix(suffix) + suffix)
+    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return chosen
 
 
 def warn(parent: QWidget, text: str, details: str = "") -> QMessageBox:

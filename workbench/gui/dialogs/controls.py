@@ -78,9 +78,9 @@ class Text(Control):
 
 
 class FileToWrite(Text):
-    def __init__(self, context: Context, optional: bool) -> None:
-        super().__init__(optional)
-        self._context = context
+    def __init__(self, context: Context, suffix: str) -> None:
+        super().__init__()
+        self._context, self._suffix = context, suffix
         browse = QPushButton(_("Browse…"), autoDefault=False)
         browse.clicked.connect(self._browse)
         self.layout().addWidget(browse)  # type: ignore[union-attr]
@@ -90,16 +90,12 @@ class FileToWrite(Text):
         return (self._context.folder or Path.cwd()) / Path(text).expanduser() if text else None
 
     def _browse(self) -> None:
-        kinds = {_("Excel workbook"): ".xlsx", _("CSV text"): ".csv", _("Parquet"): ".parquet"}
-        suffixes = {f"{title} (*{suffix})": suffix for title, suffix in kinds.items()}
-        start = self.line.text() or str(self._context.folder or "")
-        # The run asks before it replaces a file.
-        options = QFileDialog.Option.DontConfirmOverwrite
-        name, kind = QFileDialog.getSaveFileName(
-            self, _("Export To"), start, ";;".join(suffixes), options=options
-        )
+        start = str(self.value() or self._context.folder or "")
+        asks_later = QFileDialog.Option.DontConfirmOverwrite  # the run asks before it replaces a file
+        kind = f"*{self._suffix}"
+        name, _kind = QFileDialog.getSaveFileName(self, _("Export To"), start, kind, options=asks_later)
         if name:
-            self.line.setText(name if Path(name).suffix else name + suffixes.get(kind, ".xlsx"))
+            self.line.setText(name)
 
 
 class NumberBox(QDoubleSpinBox):
@@ -127,7 +123,7 @@ class NumberBox(QDoubleSpinBox):
         except ValueError:
             return self.value()
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         if not self.decimals():
             return super().validate(text, position)
         state = QValidator.State

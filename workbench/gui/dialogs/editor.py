@@ -15,8 +15,8 @@ class Context(QObject):
 
     input_changed = Signal()
 
-    def __init__(self, folder: Path | None = None) -> None:
-        super().__init__()
+    def __init__(self, folder: Path | None = None, parent: QObject | None = None) -> None:
+        super().__init__(parent)
         self.folder = folder
         """Where a file chooser should start."""
         self.table: Table | None = None

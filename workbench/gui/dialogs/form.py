@@ -41,6 +41,7 @@ class Form(QWidget):
     def __init__(self, settings: type[Settings], names: Iterable[str], context: Context) -> None:
         super().__init__()
         self._declared = settings.model_fields
+        self._suffix: str = getattr(settings, "suffix", "")
         self.controls: dict[str, controls.Control] = {}
         self._labels: dict[str, QLabel] = {}
         self._grid = QGridLayout(self)
@@ -81,7 +82,7 @@ class Form(QWidget):
             _(declared.title or name),
             _(declared.description) if declared.description else "",
         )
-        control = self.controls[name] = _control(declared, title, context)
+        control = self.controls[name] = _control(declared, title, context, self._suffix)
         control.changed.connect(self.changed)
         control.setAccessibleName(title)
         label = self._labels[name] = QLabel(literal(title), self)
@@ -105,7 +106,7 @@ class Form(QWidget):
             self._grid.addWidget(control, row, 1)
 
 
-def _control(declared: FieldInfo, title: str, context: Context) -> controls.Control:
+def _control(declared: FieldInfo, title: str, context: Context, suffix: str) -> controls.Control:
     editor = shown(declared).editor
     if editor in ("field", "number_field"):
         return controls.FieldChoice(context, numbers_only=editor == "number_field")
@@ -126,7 +127,7 @@ def _control(declared: FieldInfo, title: str, context: Context) -> controls.Cont
     if kind in (int, float):
         return controls.Number(*_limits(declared, kind is int), whole=kind is int, optional=optional)
     if kind is Path:
-        return controls.FileToWrite(context, optional)
+        return controls.FileToWrite(context, suffix)
     if kind is str:
         return controls.Text(optional)
     raise TypeError(f"No editor for the setting {title!r} of type {declared.annotation}")

@@ -1,0 +1,166 @@
+"""How soon the window is usable, and its longest pause while it works on a million rows.
+
+    python tests/benchmarks/window.py [--rows N]
+
+Run it on a screen, real or virtual (`xvfb-run -s "-screen 0 1366x768x24"`), with the kernels compiled.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from workbench.gui import theme
+from workbench.gui.background import Background, wait_for_jobs
+from workbench.gui.dialogs.node_dialog import NodeDialog
+from workbench.gui.safety import share_interpreter
+from workbench.gui.window import MainWindow
+from workbench.nodes.outputs import AnalysisNode, TableNode
+from workbench.nodes.partition import PartitionNode
+from workbench.nodes.registry import NODES
+from workbench.nodes.sources import source_for
+from workbench.nodes.type import FieldEdit, TypeNode
+
+# The program as its users start it, up to the first idle moment after the canvas is painted.
+START = """
+import os, sys, time
+from PySide6.QtCore import QTimer
+from workbench.cli import main
+from workbench.gui.canvas.surface import Surface
+
+def usable():
+    print(time.time(), time.process_time(), flush=True)
+    os._exit(0)
+
+draw = Surface.drawBackground
+Surface.drawBackground = lambda *arguments: (draw(*arguments), QTimer.singleShot(0, usable))[0]
+main()
+"""
+
+
+def time_start(folder):
+    times = []
+    for _attempt in range(5):
+        began = time.time()
+        environment = {**os.environ, "XDG_STATE_HOME": str(folder)}
+        usable, busy = map(
+            float, subprocess.check_output([sys.executable, "-c", START], env=environment).split()
+        )
+        times.append((usable - began, busy))
+    wall, busy = map(median, zip(*times, strict=True))
+    print(f"Start to a usable window: {wall:.2f} s ({busy:.2f} s of processor time), median of 5")
+
+
+def write_records(path, rows, noise):
+    random = np.random.default_rng(7)
+    frame = pd.DataFrame(random.normal(size=(rows, 8)).round(3), columns=list("abcdefgh"))
+    frame["town"] = random.choice([f"town {number}" for number in range(30)], rows)
+    frame["y"] = np.where(frame.a + frame.b * frame.c + random.normal(0, noise, rows) > 0, "yes", "no")
+    frame.to_csv(path, index=False)
+    return path
+
+
+class Stopwatch:
+    """Measures the gaps between the beats of a quick timer."""
+
+    def __init__(self, window):
+        self.window = window
+
+    def is_idle(self):
+        views = self.window.views
+        owners = (self.window, views.tree, views.rules, views.analysis, views.table)
+        return not any(job.busy for owner in owners for job in owner.findChildren(Background))
+
+    def measure(self, title, act, until=None):
+        loop, beat, check = QEventLoop(), QTimer(interval=2), QTimer(interval=200)
+        beats = [time.perf_counter()]
+        beat.timeout.connect(lambda: beats.append(time.perf_counter()))
+        check.timeout.connect(lambda: (until or self.is_idle)() and QTimer.singleShot(150, loop.quit))
+        QTimer.singleShot(0, act)
+        beat.start()
+        check.start()
+        loop.exec()
+        beat.stop()
+        check.stop()
+        print(f"{title:<42}{beats[-1] - beats[0]:7.1f} s{1000 * np.diff(beats).max():9.0f} ms", flush=True)
+
+
+def chain(window, *nodes):
+    document = window.workspace.new()
+    ids = []
+    with document.edit("Benchmark") as stream:
+        for column, node in enumerate(nodes):
+            ids.append(stream.add(node, (70 + 120 * column, 80), ids[-1] if ids else None))
+    return document, ids
+
+
+def time_pauses(folder, rows):
+    large, noisy = (
+        write_records(folder / "large.csv", rows, 0.5),
+        write_records(folder / "noisy.csv", 50_000, 9),
+    )
+    app = QApplication([])
+    theme.follow_system(app)
+    window = MainWindow(folder)
+    share_interpreter(app)
+    window.show()
+    QTest.qWait(500)
+    running, measure = window.running, Stopwatch(window).measure
+    typed = TypeNode(edits=(FieldEdit(name="y", role="target"),))
+    print(f"{'':<42}{'Took':>9}{'Longest pause':>15}")
+    measure("Loading the kernels", window.status.warm_up_learners)
+
+    document, ids = chain(window, source_for(large), typed, PartitionNode(), NODES["c50"](), AnalysisNode())
+    measure(f"Reading {rows:,} rows", lambda: running.run(document, ids[:3]))
+    measure(
+        "Starting to fit",
+        lambda: running.run(document),
+        until=lambda: running.current is None or running.current.statuses[ids[3]].progress > 0.1,
+    )
+    measure("Cancelling", running.stop, until=lambda: wait_for_jobs(0))
+    measure("Fitting C5.0 and showing the results", lambda: running.run(document))
+    header = window.views.table.grid.header
+    heading = QPoint(header.sectionViewportPosition(1) + 20, 8)
+    measure(
+        "Sorting the table",
+        lambda: QTest.mouseClick(header.viewport(), Qt.MouseButton.LeftButton, pos=heading),
+    )
+    measure("Opening the Type dialog", lambda: window.edit_node(document, ids[1]))
+    window.findChild(NodeDialog).reject()
+
+    running.run(document, [document.stream.add(NODES["c50"](trials=10, boosting=True), after=ids[2])])
+    QTest.qWait(1500)
+    began = time.perf_counter()
+    running.stop()
+    wait_for_jobs(60)
+    print(f"The worker left {1000 * (time.perf_counter() - began):.0f} ms after Stop")
+
+    grown_out = NODES["cart"](max_depth=200, pruning="none", min_parent=2, min_child=1, surrogates=0)
+    document, ids = chain(window, source_for(noisy), typed, grown_out, TableNode())
+    measure("Fitting and drawing a large tree", lambda: running.run(document))
+    print(f"That tree has {2 * window.presenter.model.size - 1:,} nodes")
+    saved_by = time.time() + 4
+    measure(
+        "Autosaving it", lambda: document.stream.rename(ids[0], "x"), until=lambda: time.time() > saved_by
+    )
+    for document in window.workspace.documents:
+        document.history.setClean()
+    window.close()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    with tempfile.TemporaryDirectory() as scratch:
+        time_start(Path(scratch))
+        time_pauses(Path(scratch), parser.parse_args().rows)

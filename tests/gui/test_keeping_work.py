@@ -1,0 +1,204 @@
+import gc
+import logging
+import shutil
+import subprocess
+import sys
+import threading
+
+import pytest
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMessageBox
+
+from tests.gui.user import STUDENTS
+from workbench.gui import recovery
+from workbench.gui.background import Background
+from workbench.gui.safety import FaultGuard, share_interpreter
+from workbench.nodes.documents import load_stream
+from workbench.nodes.partition import PartitionNode
+from workbench.nodes.type import TypeNode
+
+EDIT_AND_WAIT = """
+import sys
+from pathlib import Path
+from PySide6.QtWidgets import QApplication
+from workbench.gui.window import MainWindow
+from workbench.nodes.partition import PartitionNode
+
+app = QApplication([])
+window = MainWindow(Path(sys.argv[1]))
+window.tabs.canvas.append(PartitionNode(testing=17))
+app.exec()
+"""
+
+START_AND_CLOSE = """
+from PySide6.QtCore import QTimer
+from workbench.gui import app
+from workbench.gui.running import Running
+
+run = Running.run
+
+def run_then_close(self, document):
+    run(self, document)
+    print(len(document.graph.nodes), flush=True)
+    QTimer.singleShot(0, self.parent().close)
+
+Running.run = run_then_close
+raise SystemExit(app.start(None, demo=True))
+"""
+
+
+def autosaves(tmp_path):
+    return list((tmp_path / "home" / "autosave").glob("*/[!.]*.json"))
+
+
+def test_a_saved_stream_comes_back_whole_from_the_recent_files(open_window, tmp_path):
+    user = open_window()
+    user.given_students()
+    user.run()
+    with user.answering(tmp_path / "work"):
+        user.press("Ctrl+S")
+    graph = user.graph
+    assert user.window.windowTitle() == "work — Tree Workbench"
+    assert user.window.close()
+    user = open_window()
+    user.window.commands.menus["file"].aboutToShow.emit()
+    user.window.commands.recent.actions()[0].trigger()
+    assert user.graph == graph and len(user.document.stream.models) == 1
+    user.run()
+    assert not user.document.modified
+
+
+def test_a_model_built_after_saving_is_unsaved_work(user, tmp_path):
+    user.given_students()
+    with user.answering(tmp_path / "work"):
+        user.press("Ctrl+S")
+    user.run()
+    assert user.document.modified
+
+
+def test_closing_asks_about_each_unsaved_stream(user, tmp_path):
+    user.given(TypeNode())
+    user.press("Ctrl+N")
+    user.given(PartitionNode())
+    with user.answering("Don't Save", "Cancel"):
+        assert not user.window.close()
+    assert len(user.window.workspace.documents) == 2
+    with user.answering("Don't Save", "Save", tmp_path / "second"):
+        assert user.window.close()
+    assert [each.name for each in load_stream(tmp_path / "second.stream").graph.nodes.values()] == [
+        "Partition"
+    ]
+
+
+def test_a_failed_save_keeps_the_window_open(user, tmp_path):
+    user.document.mark_saved(tmp_path / "gone" / "work.stream")
+    user.given(TypeNode())
+    with user.answering("Save"):
+        assert not user.window.close()
+    assert "Cannot write" in user.notice and user.document.modified
+
+
+def test_a_damaged_stream_gets_a_message(user, tmp_path):
+    (tmp_path / "bad.stream").write_text("{")
+    user.drop_files(tmp_path / "bad.stream")
+    assert "bad.stream" in user.notice
+
+
+def test_opening_a_stream_whose_data_has_gone_offers_to_locate_it(user, tmp_path):
+    user.given_students(path=tmp_path / "gone.xls")
+    with user.answering(tmp_path / "work"):
+        user.press("Ctrl+S", "Ctrl+W")
+    user.drop_files(tmp_path / "work.stream")
+    assert "gone.xls" in user.notice
+    with user.answering(shutil.copy(STUDENTS, tmp_path / "found.xls")):
+        user.push(user.window.notice.button)
+    assert user.graph.files_read() == {tmp_path / "found.xls"} and not user.notice
+
+
+def test_a_killed_window_s_stream_is_recovered_once_and_a_living_one_s_never(open_window, tmp_path):
+    user = open_window()
+    with subprocess.Popen([sys.executable, "-c", EDIT_AND_WAIT, tmp_path / "home"]) as other:
+        try:
+            user.wait(lambda: autosaves(tmp_path) or other.poll() is not None)
+            user.window.recover()
+            assert not user.graph.nodes
+        finally:
+            other.kill()
+    user.window.recover()
+    assert [each.node for each in user.graph.nodes.values()] == [PartitionNode(testing=17)]
+    assert user.document.modified and "brought back" in user.notice
+    assert len(autosaves(tmp_path)) == 1
+    assert open_window().window.recovery.restore() == []
+    with user.answering("Don't Save"):
+        user.window.close()
+    assert not autosaves(tmp_path)
+
+
+def test_saving_removes_the_autosave(open_window, tmp_path, monkeypatch):
+    monkeypatch.setattr(recovery, "_DELAY_MILLISECONDS", 1)
+    user = open_window()
+    user.given(TypeNode())
+    user.wait(lambda: autosaves(tmp_path))
+    with user.answering(tmp_path / "work"):
+        user.press("Ctrl+S")
+    user.wait(lambda: not autosaves(tmp_path))
+
+
+def test_a_damaged_autosave_is_set_aside(user, tmp_path):
+    folder = tmp_path / "home" / "autosave" / "dead"
+    folder.mkdir(parents=True)
+    (folder / "one.json").write_text("[1")
+    user.window.recover()
+    assert "could not be brought back" in user.notice
+    assert (folder.parent / "one.damaged").read_text() == "[1"
+
+
+def test_the_program_starts_the_demo_and_ends_cleanly_in_the_middle_of_its_run():
+    ended = subprocess.run(
+        [sys.executable, "-c", START_AND_CLOSE], capture_output=True, text=True, timeout=120
+    )
+    assert (ended.returncode, ended.stdout.strip()) == (0, "6"), ended.stderr
+    assert "Traceback" not in ended.stderr
+
+
+def test_the_window_starts_without_the_heavy_libraries():
+    code = "import sys, workbench.gui.app; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert not {"numba", "sklearn", "scipy", "pyqtgraph", "duckdb", "openpyxl"} & set(loaded)
+
+
+@pytest.mark.qt_no_exception_capture
+def test_an_unexpected_exception_is_logged_and_shown_once(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    monkeypatch.setattr(logging.getLogger("workbench"), "handlers", [])
+    FaultGuard(user.window, tmp_path / "faults.log").install()
+    log = tmp_path / "faults.log"
+    for _each in range(2):
+        Background(user.window).start(lambda task: 1 / 0, print)
+    user.wait(lambda: log.read_text().count("ZeroDivisionError") == 2)
+    user.wait(lambda: user.window.findChildren(QMessageBox))
+    assert "ZeroDivisionError" in user.showing(QMessageBox).text()
+
+
+def test_garbage_made_by_a_worker_is_collected_on_the_window_s_thread(qtbot):
+    collected_on = set()
+
+    class Cycle:
+        def __init__(self):
+            self.itself = self
+
+        def __del__(self):
+            collected_on.add(threading.current_thread())
+
+    owner, interval = QObject(), sys.getswitchinterval()
+    share_interpreter(owner)
+    try:
+        Background(owner).start(lambda task: all(Cycle() for _each in range(20_000)), bool)
+        qtbot.waitUntil(lambda: bool(collected_on))
+    finally:
+        gc.unfreeze()
+        gc.enable()
+        sys.setswitchinterval(interval)
+    assert collected_on == {threading.main_thread()}

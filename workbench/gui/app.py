@@ -1,0 +1,48 @@
+"""Starting the window, and ending the process cleanly."""
+
+import logging
+import os
+import sys
+from pathlib import Path
+
+from platformdirs import user_state_path
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from workbench.gui import theme
+from workbench.gui.background import wait_for_jobs
+from workbench.gui.safety import FaultGuard, share_interpreter
+from workbench.gui.window import MainWindow
+
+_SECONDS_FOR_JOBS_TO_END = 3
+_MILLISECONDS_TO_FIRST_PAINT = 100
+
+
+def start(file: Path | None = None, demo: bool = False) -> int:
+    """Show the window, with this stream, model or data file, or with the example. Returns when it closes."""
+    app = QApplication(sys.argv[:1])
+    app.setApplicationName("tree-workbench")
+    theme.follow_system(app)
+    home = user_state_path("tree-workbench", appauthor=False)
+    window = MainWindow(home)
+    guard = FaultGuard(window, home / "workbench.log")
+    guard.caught.connect(window.reporter.error)
+    guard.install()
+    share_interpreter(app)
+    window.show()
+
+    def begin() -> None:
+        window.status.warm_up_learners()
+        window.recover()
+        if file:
+            window.opener.open(file)
+        if demo:
+            window.opener.open_demo()
+
+    QTimer.singleShot(_MILLISECONDS_TO_FIRST_PAINT, begin)
+    status = app.exec()
+    if not wait_for_jobs(_SECONDS_FOR_JOBS_TO_END):
+        # The compiler cannot be interrupted, and would crash if Python were taken down around it.
+        logging.shutdown()
+        os._exit(status)
+    return status

@@ -1,0 +1,107 @@
+"""Whatever is opened, dropped or pasted: a stream, a model, a data file or a table."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QObject, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from workbench.data.reading import SUFFIXES
+from workbench.gui.canvas.tabs import CanvasTabs
+from workbench.gui.dialogs.target import TargetDialog
+from workbench.gui.running import Running
+from workbench.gui.workspace import Workspace
+from workbench.language import _
+from workbench.nodes.sources import PastedSource, Source, source_for
+from workbench.resources import demo_stream
+from workbench.stream.stream import Stream
+
+
+def local_files(carried: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in carried.urls() if url.isLocalFile()]
+
+
+class Opener(QObject):
+    model_opened = Signal(Path)
+    refused = Signal(str)
+
+    def __init__(self, window: QWidget, workspace: Workspace, tabs: CanvasTabs, running: Running) -> None:
+        super().__init__(window)
+        self._window, self._workspace, self._tabs, self._running = window, workspace, tabs, running
+
+    def choose_anything(self) -> None:
+        data = _patterns(*SUFFIXES)
+        self._choose(
+            _("Open"),
+            f"{_('Streams, models and data')} (*.stream *.model {data})",
+            f"{_('Streams')} (*.stream)",
+            f"{_('Data')} ({data})",
+        )
+
+    def choose_data(self) -> None:
+        self._choose(_("Open Data"), f"{_('Data')} ({_patterns(*SUFFIXES)})")
+
+    def choose_model(self) -> None:
+        self._choose(_("Load Model"), f"{_('Models')} (*.model)")
+
+    def open(self, *paths: Path) -> None:
+        """Several data files at once only become sources: no one target fits them all."""
+        data = [path.absolute() for path in paths if path.suffix.lower() not in (".stream", ".model")]
+        for path in paths:
+            if path.suffix.lower() == ".stream":
+                self._workspace.open(path)
+            elif path.suffix.lower() == ".model":
+                self.model_opened.emit(path.absolute())
+        for path in data:
+            if path.is_file():
+                self._workspace.remember(path)
+            if len(data) == 1:
+                self._ask_for_target(source_for(path), path.stem)
+            else:
+                self._add_source(source_for(path))
+
+    def open_demo(self) -> None:
+        if document := self._workspace.open(demo_stream(), is_example=True):
+            self._running.run(document)
+
+    def paste(self) -> None:
+        carried = QGuiApplication.clipboard().mimeData() or QMimeData()
+        text = carried.text()
+        if text.startswith("{"):  # copied nodes are JSON
+            self._tabs.canvas.paste(text)
+        elif paths := local_files(carried):
+            self.open(*paths)
+        elif len(text.strip().splitlines()) < 2:
+            self.refused.emit(
+                _("There is nothing to paste. Copy nodes, or a table with its headings, first.")
+            )
+        elif self._workspace.current.graph.nodes:
+            self._add_source(PastedSource(text=text))
+        else:
+            self._ask_for_target(PastedSource(text=text), _("Pasted table"))
+
+    def _choose(self, title: str, *kinds: str) -> None:
+        kinds += (f"{_('All files')} (*)",)
+        names, _kind = QFileDialog.getOpenFileNames(
+            self._window, title, str(self._workspace.folder), ";;".join(kinds)
+        )
+        self.open(*map(Path, names))
+
+    def _ask_for_target(self, source: Source, name: str) -> None:
+        dialog = TargetDialog(source, self._running.runner, self._window)
+        dialog.built.connect(partial(self._run_built, name))
+        dialog.source_wanted.connect(self._add_source)
+        dialog.open()
+
+    def _run_built(self, name: str, stream: Stream) -> None:
+        document = self._workspace.adopt(stream, name)
+        document.mark_modified()
+        self._running.run(document)
+
+    def _add_source(self, source: Source) -> None:
+        self._tabs.canvas.append(source)
+
+
+def _patterns(*suffixes: str) -> str:
+    return " ".join(f"*{suffix}" for suffix in suffixes)

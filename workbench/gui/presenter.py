@@ -1,0 +1,164 @@
+"""Which results the docks show, and whether they are still true of the stream."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.data.table import Table
+from workbench.evaluation.results import Analysis
+from workbench.gui.document import Document
+from workbench.gui.running import Run
+from workbench.gui.views.results import ResultViews
+from workbench.models.model import Model
+from workbench.stream.graph import NodeId
+from workbench.stream.node import Result
+from workbench.stream.runner import State, Status
+
+
+@dataclass
+class _Showing:
+    model: Model | None = None
+    scored: Table | None = None
+    analysis: Analysis | None = None
+    records: Table | None = None
+    """In the Table dock, in place of the scored table."""
+    title: str = ""
+    origins: tuple[Status, ...] = ()
+    """The runs that all this came from."""
+
+
+class Presenter(QObject):
+    model_shown = Signal()
+    analysis_shown = Signal()
+    records_shown = Signal()
+
+    def __init__(self, views: ResultViews, parent: QObject) -> None:
+        super().__init__(parent)
+        self._views = views
+        self._document: Document | None = None
+        self._showing: dict[Document, _Showing] = {}
+
+    @property
+    def model(self) -> Model | None:
+        return self._current().model
+
+    @property
+    def is_stale(self) -> bool:
+        document = self._document
+        return document is not None and not all(map(document.is_current, self._current().origins))
+
+    def switch_to(self, document: Document) -> None:
+        if self._document:
+            self._document.statuses_changed.disconnect(self._mark_stale)
+        self._document = document
+        document.statuses_changed.connect(self._mark_stale)
+        self._show(document, self._current())
+
+    def forget(self, document: Document) -> None:
+        self._showing.pop(document, None)
+
+    def show_model(self, model_id: str) -> None:
+        """A model of the Models tab, with its records and analysis if its node still has them."""
+        if document := self._document:
+            model, built = document.stream.models[model_id], document.finished.get(model_id)
+            if built and built.result and built.result.model is model:
+                self.show_node(document, model_id)
+            else:
+                self._show(document, _Showing(model))
+            self.model_shown.emit()
+
+    def show_node(self, document: Document, node_id: NodeId, records: bool = False) -> None:
+        """What a node gave, with the model before it and that model's analysis."""
+        own = _result(document, node_id)
+        held: Model | None = getattr(document.graph.nodes[node_id].node, "model", None)
+        if own is None:
+            if held:
+                self._show(document, _Showing(held))
+            return
+        showing = _gather(document, node_id)
+        table = own.output if isinstance(own.output, Table) else own.table if records else None
+        if table is None and not (own.model or own.output):
+            return
+        if table is not None and table is not showing.scored:
+            if showing.model is None:  # looking at records is no reason to take the tree away
+                kept = self._showing.get(document, showing)
+                origins = kept.origins[: -1 if kept.records is not None else None]
+                showing = _Showing(kept.model, kept.scored, kept.analysis, origins=origins)
+            showing.records, showing.title = table, document.name_of(node_id)
+            showing.origins += (document.finished[node_id],)
+        self._show(document, showing)
+        if table is not None:
+            self.records_shown.emit()
+        elif own.output:
+            self.analysis_shown.emit()
+
+    def show_run(self, run: Run, selected: list[NodeId]) -> None:
+        """Prefer the selected node's branch, then what is new, then what was shown before."""
+        document = run.document
+        done = [
+            each
+            for each, status in run.statuses.items()
+            if status.state is State.DONE and each in document.graph.nodes
+        ]
+        if run.is_preview:
+            for node_id in set(done) & set(run.targets):
+                self.show_node(document, node_id, records=True)
+            return
+        before = {status.node_id for status in self._showing.get(document, _Showing()).origins}
+        chosen = set(document.graph.downstream(*selected))
+
+        def interest(node_id: NodeId) -> tuple[bool, ...]:
+            result = _result(document, node_id) or Result()
+            is_new = not run.statuses[node_id].reused
+            is_table = isinstance(result.output, Table)
+            return bool(result.model or result.output), node_id in chosen, is_new, is_table, node_id in before
+
+        if done:
+            best = max(reversed(done), key=interest)
+            if not _gather(document, best).model:
+                self._show_renewed_model(document, done, before)
+            self.show_node(document, best, records=not interest(best)[0] and best in run.targets)
+
+    def _show_renewed_model(self, document: Document, done: list[NodeId], before: set[NodeId]) -> None:
+        """When the pick of a run is a table with no model, a tree still goes beside it."""
+        built = [each for each in done if (result := _result(document, each)) and result.model]
+        if built:
+            self.show_node(document, max(built, key=before.__contains__))
+
+    def _current(self) -> _Showing:
+        return self._showing.get(self._document, _Showing()) if self._document else _Showing()
+
+    def _show(self, document: Document, showing: _Showing) -> None:
+        self._showing[document] = showing
+        if document is self._document:
+            self._views.show(showing.model, showing.scored, showing.analysis)
+            if showing.records is not None:
+                self._views.show_table(showing.records, showing.title)
+            self._mark_stale()
+
+    def _mark_stale(self) -> None:
+        self._views.set_stale(self.is_stale)
+
+
+def _result(document: Document, node_id: NodeId) -> Result | None:
+    status = document.finished.get(node_id)
+    return status.result if status else None
+
+
+def _gather(document: Document, node_id: NodeId) -> _Showing:
+    graph, showing = document.graph, _Showing()
+    for builder in graph.upstream(node_id):
+        if (built := _result(document, builder)) and built.model:
+            showing = _Showing(built.model, built.table, origins=(document.finished[builder],))
+            break
+    for each in [node_id, *(graph.downstream(builder) if showing.model else ())]:
+        result = _result(document, each)
+        if result and isinstance(result.output, Analysis):
+            # An analysis left from an earlier model must not stand beside this one.
+            if any(scoring.model is showing.model for scoring in result.scorings):
+                showing.analysis = result.output
+                showing.origins += (document.finished[each],)
+                break
+            if each == node_id:
+                return _Showing(analysis=result.output, origins=(document.finished[each],))
+    return showing

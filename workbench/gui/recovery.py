@@ -1,0 +1,143 @@
+"""Autosave. Each window keeps its unsaved streams in a folder of its own, locked while it lives."""
+
+import json
+import logging
+import shutil
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from threading import Lock
+
+from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
+
+from workbench.errors import WorkbenchError
+from workbench.files import replacing
+from workbench.gui.background import Background
+from workbench.gui.document import Document
+from workbench.gui.workspace import Workspace
+from workbench.language import _
+from workbench.nodes.documents import parse_stream, stream_text
+from workbench.stream.stream import Stream, new_id
+from workbench.task import Task
+
+_DELAY_MILLISECONDS = 1500
+
+_Draft = tuple[str, Path | None, Stream]
+"""A document's name, its file, and a snapshot of its stream."""
+
+_log = logging.getLogger(__name__)
+
+
+class Recovery(QObject):
+    failed = Signal(str)
+
+    def __init__(self, workspace: Workspace, root: Path) -> None:
+        super().__init__(workspace)
+        self._workspace, self._root = workspace, root
+        self._folder = root / new_id()
+        self._claim = _claim_on(self._folder)
+        self._writing = Lock()
+        self._written: dict[str, _Draft] = {}
+        self._has_complained = False
+        self._writer = Background(self)
+        self._timer = QTimer(self, singleShot=True, interval=_DELAY_MILLISECONDS)
+        self._timer.timeout.connect(self._autosave)
+        workspace.added.connect(self._watch)
+        workspace.removed.connect(self._autosave)
+
+    def restore(self) -> list[Document]:
+        """Take over the streams of windows that died, leaving those of living ones alone."""
+        restored: list[Document] = []
+        for folder in sorted(self._root.glob("*/")):
+            claim = _claim_on(folder)
+            if folder == self._folder or not claim.tryLock(0):
+                continue
+            restored += filter(None, map(self._bring_back, sorted(folder.glob("[!.]*.json"))))
+            try:
+                self._write(self._drafts(), Task())
+                shutil.rmtree(folder, ignore_errors=True)  # only now that they are safe in ours
+            except WorkbenchError as error:
+                self._complain(error)
+            claim.unlock()
+        return restored
+
+    def shut_down(self) -> None:
+        """The user has saved or given up every change."""
+        self._timer.stop()
+        self._writer.cancel()
+        with self._writing:
+            shutil.rmtree(self._folder, ignore_errors=True)
+        self._claim.unlock()
+
+    def _bring_back(self, file: Path) -> Document | None:
+        try:
+            kept = json.loads(file.read_bytes())
+            stream, name, path = parse_stream(kept["stream"]), str(kept["name"]), kept["path"]
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            aside = self._root / f"{file.stem}.damaged"
+            with suppress(OSError):
+                file.replace(aside)
+            message = _("An autosaved stream could not be brought back, and is kept as {path}: {reason}")
+            self.failed.emit(message.format(path=aside, reason=error))
+            return None
+        document = self._workspace.adopt(stream, name, Path(path) if path else None)
+        document.mark_modified()
+        return document
+
+    def _watch(self, document: Document) -> None:
+        for signal in (document.graph_changed, document.models_changed, document.title_changed):
+            signal.connect(self._schedule)
+
+    def _schedule(self) -> None:
+        if not self._timer.isActive():  # steady editing must not put the save off for ever
+            self._timer.start()
+
+    def _drafts(self) -> dict[str, _Draft]:
+        modified = (document for document in self._workspace.documents if document.modified)
+        return {each.id: (each.name, each.path, Stream(each.graph, each.stream.models)) for each in modified}
+
+    def _autosave(self) -> None:
+        self._writer.start(partial(self._write, self._drafts()), lambda _nothing: None, self._complain)
+
+    def _write(self, drafts: dict[str, _Draft], task: Task) -> None:
+        with self._writing:
+            task.check()
+            if drafts:
+                self._claim_folder()
+            for document_id, draft in drafts.items():
+                if document_id not in self._written or not _is_same(draft, self._written[document_id]):
+                    name, path, stream = draft
+                    kept = {"name": name, "path": path and str(path), "stream": stream_text(stream)}
+                    with replacing(self._folder / f"{document_id}.json") as file:
+                        file.write_text(json.dumps(kept), "ascii")
+                    self._written[document_id] = draft
+            for document_id in self._written.keys() - drafts.keys():
+                (self._folder / f"{document_id}.json").unlink(missing_ok=True)
+                del self._written[document_id]
+
+    def _claim_folder(self) -> None:
+        """The lock comes first, so that no other window ever sees the folder unclaimed."""
+        with suppress(OSError):  # writing will fail too, and say why
+            self._root.mkdir(parents=True, exist_ok=True)
+            if self._claim.isLocked() or self._claim.tryLock(0):
+                self._folder.mkdir(exist_ok=True)
+
+    def _complain(self, error: WorkbenchError) -> None:
+        _log.warning("Autosave failed: %s", error)
+        if not self._has_complained:
+            self.failed.emit(_("Autosave is not working, so save often. {reason}").format(reason=error))
+        self._has_complained = True
+
+
+def _claim_on(folder: Path) -> QLockFile:
+    claim = QLockFile(f"{folder}.lock")
+    claim.setStaleLockTime(0)  # stale only when its process is gone, however old
+    return claim
+
+
+def _is_same(first: _Draft, second: _Draft) -> bool:
+    def identity(draft: _Draft) -> tuple[object, ...]:
+        name, path, stream = draft
+        return name, path, id(stream.graph), *map(id, stream.models.values())
+
+    return identity(first) == identity(second)

@@ -1,0 +1,121 @@
+"""Running streams on a worker thread, one run at a time."""
+
+from dataclasses import dataclass, field, replace
+from time import monotonic
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from workbench.gui.background import Background
+from workbench.gui.document import Document
+from workbench.gui.widgets import ask
+from workbench.language import _, ngettext
+from workbench.nodes.modeling import ModelingNode
+from workbench.stream.graph import Graph, NodeId
+from workbench.stream.runner import Runner, State, Status
+from workbench.task import Task
+
+_SECONDS_BETWEEN_REPORTS = 0.05
+_UNDER_WAY = (State.WAITING, State.RUNNING)
+
+
+@dataclass
+class Run:
+    document: Document
+    graph: Graph
+    """As it was when the run began."""
+    targets: list[NodeId]
+    is_preview: bool = False
+    statuses: dict[NodeId, Status] = field(default_factory=dict)
+    began: float = field(default_factory=monotonic)
+    stopped: bool = False
+
+    @property
+    def progress(self) -> float:
+        shares = [each.progress if each.state in _UNDER_WAY else 1 for each in self.statuses.values()]
+        return sum(shares) / max(len(shares), 1)
+
+
+class Running(QObject):
+    began = Signal(Run)
+    advanced = Signal(Run, Status)
+    ended = Signal(Run)
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
+        self.runner = Runner()
+        self.current: Run | None = None
+        self._worker = Background(self)
+
+    def run(self, document: Document, targets: list[NodeId] | None = None, is_preview: bool = False) -> None:
+        """Takes the place of a run that is under way; what that one finished is not done again."""
+        graph = document.graph
+        targets = list(graph.nodes) if targets is None else targets
+        at_risk = self.runner.files_at_risk(graph, targets)
+        if at_risk:
+            question = ngettext(
+                "This file already exists, and its Export node did not write it. Replace it?",
+                "These files already exist, and their Export nodes did not write them. Replace them?",
+                len(at_risk),
+            )
+            answer = ask(
+                self._window, question, "\n".join(map(str, at_risk)), _("Run Without Replacing"), _("Replace")
+            )
+            if answer is None:
+                return
+            if answer == 0:
+                targets = [each for each in targets if not self.runner.files_at_risk(graph, [each])]
+                at_risk = []
+        self.stop()
+        document.check_files()
+        run = self.current = Run(document, graph, targets, is_preview)
+        saved_models = {} if document.modified else dict(document.stream.models)
+
+        def work(task: Task) -> None:
+            last_report = 0.0
+
+            def tell(status: Status) -> None:
+                nonlocal last_report
+                if status.state is State.RUNNING:
+                    if status.progress and monotonic() - last_report < _SECONDS_BETWEEN_REPORTS:
+                        return
+                    last_report = monotonic()
+                built, saved = status.result and status.result.model, saved_models.get(status.node_id)
+                is_saved = bool(built and saved and built.fingerprint == saved.fingerprint)
+                self._worker.post(task, self._take, run, status, is_saved)
+
+            try:
+                self.runner.run(graph, targets, replace(task, on_progress=None), tell, at_risk)
+            finally:
+                self._worker.post(task, self._end)
+
+        self._worker.start(work, lambda _nothing: None)
+        self.began.emit(run)
+
+    def stop(self) -> None:
+        """The window is free at once; the worker leaves at its next check, unheard."""
+        if run := self.current:
+            self._worker.cancel()
+            run.stopped = True
+            self._end()
+
+    def forget(self, document: Document) -> None:
+        if self.current and self.current.document is document:
+            self.stop()
+
+    def _take(self, run: Run, status: Status, is_saved: bool) -> None:
+        run.statuses[status.node_id] = status
+        run.document.record(status)
+        is_builder = isinstance(run.graph.nodes[status.node_id].node, ModelingNode)
+        if is_builder and status.result and status.result.model:
+            run.document.keep_built_model(status.node_id, status.result.model, is_news=not is_saved)
+        self.advanced.emit(run, status)
+
+    def _end(self) -> None:
+        run, self.current = self.current, None
+        if run:
+            for status in run.statuses.values():
+                if status.state in _UNDER_WAY:
+                    run.document.record(replace(status, state=State.STOPPED))
+            self.ended.emit(run)

@@ -1,0 +1,67 @@
+"""The status bar: what is running and how far it has come, and the learners' warm-up."""
+
+import gc
+from time import monotonic
+
+from PySide6.QtWidgets import QLabel, QStatusBar
+
+from workbench.gui.background import Background
+from workbench.gui.running import Run, Running
+from workbench.gui.widgets import note, thin_progress_bar
+from workbench.language import _
+from workbench.models.learners import kernels_ready, warm_up
+from workbench.stream.runner import State, Status, located
+from workbench.task import Task
+
+_PASSING_MILLISECONDS = 10_000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, running: Running) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self.preparing: QLabel = note(_("First start: preparing the tree learners. This happens only once."))
+        self.preparing.setWordWrap(False)
+        self.progress = thin_progress_bar()
+        self.progress.setFixedWidth(180)
+        for part in (self.preparing, self.progress):
+            self.addPermanentWidget(part)
+            part.hide()
+        self._warming = Background(self)
+        running.began.connect(self._begin)
+        running.advanced.connect(self._advance)
+        running.ended.connect(self._end)
+
+    def say(self, text: str) -> None:
+        self.showMessage(text, _PASSING_MILLISECONDS)
+
+    def warm_up_learners(self) -> None:
+        def work(task: Task) -> None:
+            self._warming.post(task, self.preparing.setVisible, not kernels_ready())
+            warm_up(task)
+
+        self._warming.start(work, self._warmed)
+
+    def _warmed(self, _nothing: None) -> None:
+        self.preparing.hide()
+        gc.freeze()  # or each full collection would walk the compiler's half a million objects
+
+    def _begin(self) -> None:
+        self.progress.setValue(0)
+        self.progress.show()
+        self.showMessage(_("Running…"))
+
+    def _advance(self, run: Run, status: Status) -> None:
+        self.progress.setValue(round(run.progress * 100))
+        if status.state is State.RUNNING:
+            self.showMessage(located(run.graph, status.node_id, status.message or _("Running…")))
+
+    def _end(self, run: Run) -> None:
+        self.progress.hide()
+        if run.stopped:
+            self.say(_("Stopped."))
+        elif any(status.state is State.FAILED for status in run.statuses.values()):
+            self.showMessage(_("The run failed at the red node. Messages has the cause."))
+        elif all(status.reused for status in run.statuses.values()):
+            self.say(_("Nothing has changed since the last run."))
+        else:
+            self.say(_("Finished in {seconds:.2f} s.").format(seconds=monotonic() - run.began))

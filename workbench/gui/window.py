@@ -1,0 +1,194 @@
+"""The main window: it makes the parts and joins their signals."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QSettings, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
+
+from workbench.gui.actions import Actions
+from workbench.gui.background import Background
+from workbench.gui.canvas.tabs import CanvasTabs
+from workbench.gui.canvas.view import Canvas
+from workbench.gui.dialogs.node_dialog import NodeDialog
+from workbench.gui.docks import Docks, bring_forward
+from workbench.gui.document import Document
+from workbench.gui.icons import icon
+from workbench.gui.manager import Manager
+from workbench.gui.messages import MessageList, Notice
+from workbench.gui.opener import Opener, local_files
+from workbench.gui.palette import NodePalette
+from workbench.gui.presenter import Presenter
+from workbench.gui.recovery import Recovery
+from workbench.gui.reporter import Reporter
+from workbench.gui.running import Run, Running
+from workbench.gui.status import StatusBar
+from workbench.gui.style import style_sheet
+from workbench.gui.views.results import ResultViews
+from workbench.gui.workspace import Workspace
+from workbench.language import _, ngettext
+from workbench.stream.graph import NodeId
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, home: Path) -> None:
+        """`home` is the folder for preferences and autosaves."""
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setWindowIcon(icon("workbench"))
+        self._dress()
+        self._preferences = QSettings(str(home / "window.ini"), QSettings.Format.IniFormat, self)
+        self.workspace = Workspace(self, self._preferences)
+        self.running = Running(self)
+        self.tabs = CanvasTabs(self.workspace)
+        self.node_palette = NodePalette()
+        self.views = ResultViews(self)
+        self.presenter = Presenter(self.views, self)
+        self.manager = Manager(self.workspace)
+        self.messages, self.notice = MessageList(), Notice(self.tabs)
+        self.reporter = Reporter(self.workspace, self.running, self.messages, self.notice)
+        self.status = StatusBar(self.running)
+        self.opener = Opener(self, self.workspace, self.tabs, self.running)
+        self.recovery = Recovery(self.workspace, home / "autosave")
+        self.docks = Docks(self, self.views, self.manager, self.messages)
+        self.commands = Actions(self)
+        self._lay_out()
+        self._join()
+        self.workspace.new()
+        self.tabs.canvas.setFocus()
+
+    def recover(self) -> None:
+        if restored := self.recovery.restore():
+            text = ngettext(
+                "Tree Workbench did not close properly. The unsaved stream {names} has been brought back.",
+                "Tree Workbench did not close properly. The unsaved streams {names} have been brought back.",
+                len(restored),
+            )
+            self.reporter.news(text.format(names=", ".join(f"“{each.name}”" for each in restored)))
+
+    def edit_node(self, document: Document, node_id: NodeId) -> None:
+        if node_id not in document.graph.nodes:
+            return
+        dialog = next((each for each in self._dialogs(document) if each.node_id == node_id), None)
+        if dialog is None:
+            dialog = NodeDialog(document, node_id, self.running.runner, self.workspace.folder, self)
+            dialog.run_requested.connect(partial(self.run_from, document))
+        dialog.show()
+        dialog.raise_()
+        dialog.activateWindow()
+
+    def run_from(self, document: Document, *node_ids: NodeId) -> None:
+        self.running.run(document, document.graph.downstream(*node_ids))
+
+    def _dialogs(self, document: Document) -> list[NodeDialog]:
+        return [
+            each for each in self.findChildren(NodeDialog) if each.isVisible() and each.document is document
+        ]
+
+    def _lay_out(self) -> None:
+        centre = QWidget()
+        column = QVBoxLayout(centre)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.tabs, 1)
+        column.addWidget(self.node_palette)
+        self.setCentralWidget(centre)
+        self.setStatusBar(self.status)
+        self.docks.restore(self._preferences)
+
+    def _join(self) -> None:
+        docks, views, manager = self.docks, self.views, self.manager
+        self.tabs.canvas_added.connect(self._join_canvas)
+        self.workspace.current_changed.connect(self.presenter.switch_to)
+        self.workspace.current_changed.connect(self._retitle)
+        self.workspace.removed.connect(self._forget)
+        self.running.ended.connect(self._show_run)
+        self.node_palette.picked.connect(lambda node: self.tabs.canvas.arm(node))
+        self.messages.place_wanted.connect(self._go_to)
+        self.reporter.edit_requested.connect(self.edit_node)
+        self.opener.model_opened.connect(manager.load_model)
+        self.opener.refused.connect(self.reporter.refusal)
+        manager.open_requested.connect(self.opener.choose_model)
+        manager.output_chosen.connect(self.presenter.show_node)
+        manager.model_chosen.connect(self.presenter.show_model)
+        views.run_requested.connect(self.commands.run.trigger)
+        for listed in (self.node_palette.strip, manager.models):
+            listed.wanted.connect(lambda node: self.tabs.canvas.append(node))
+        for said in (self.workspace.saved, views.message, manager.said):
+            said.connect(self.status.say)
+        for failed in (views.failed, manager.failed, self.recovery.failed):
+            failed.connect(self.reporter.error)
+        for signal, dock in (
+            (self.presenter.records_shown, docks.table),
+            (views.records_requested, docks.table),
+            (self.presenter.analysis_shown, docks.analysis),
+            (self.presenter.model_shown, docks.tree),
+            (self.reporter.attention_wanted, docks.messages),
+        ):
+            signal.connect(partial(bring_forward, dock))
+
+    def _join_canvas(self, canvas: Canvas) -> None:
+        document = canvas.document
+        canvas.edit_requested.connect(partial(self.edit_node, document))
+        canvas.node_chosen.connect(partial(self.presenter.show_node, document))
+        canvas.menu_requested.connect(self.commands.pop_up_menu)
+        canvas.hinted.connect(self.status.say)
+        canvas.disarmed.connect(self.node_palette.strip.clearSelection)
+        canvas.stream_scene.selectionChanged.connect(self.commands.refresh)
+        document.models_changed.connect(self.commands.refresh)
+        document.refused.connect(self.reporter.refusal)
+        document.graph_changed.connect(self.notice.hide)
+        document.title_changed.connect(self._retitle)
+
+    def _retitle(self) -> None:
+        self.setWindowTitle(_("{stream} — Tree Workbench").format(stream=self.workspace.current.title))
+
+    def _show_run(self, run: Run) -> None:
+        if canvas := self.tabs.canvases.get(run.document):
+            self.presenter.show_run(run, canvas.stream_scene.selected_nodes())
+
+    def _go_to(self, document_id: str, node_id: NodeId) -> None:
+        for document in self.workspace.documents:
+            if document.id == document_id and node_id in document.graph.nodes:
+                self.workspace.switch_to(document)
+                self.tabs.canvas.show_node(node_id)
+
+    def _forget(self, document: Document) -> None:
+        self.running.forget(document)
+        self.presenter.forget(document)
+        for dialog in self._dialogs(document):
+            dialog.reject()
+
+    def _dress(self) -> None:
+        if (sheet := style_sheet()) != self.styleSheet():
+            self.setStyleSheet(sheet)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ApplicationPaletteChange:
+            self._dress()
+        elif event.type() == QEvent.Type.WindowActivate:
+            self.workspace.current.check_files()
+        return super().event(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(local_files(event.mimeData())))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)  # a move would have the file manager delete the file
+        event.accept()
+        QTimer.singleShot(0, self, partial(self.opener.open, *local_files(event.mimeData())))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not all(map(self.workspace.may_close, list(self.workspace.documents))):
+            event.ignore()
+            return
+        self.running.stop()
+        for document in self.workspace.documents:
+            self._forget(document)
+        for job in self.findChildren(Background):
+            job.cancel()
+        self.views.shut_down()
+        self.recovery.shut_down()
+        self.docks.remember(self._preferences)
+        self._preferences.sync()
