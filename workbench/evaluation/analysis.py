@@ -41,9 +41,12 @@ def analyse(table: Table, scorings: Sequence[Scoring], folds: int, task: Task) -
     )
 
 
-def rows_by_records(table: Table, learnt_from: Table | None) -> dict[Records, NDArray[np.bool_]]:
+def rows_by_records(table: Table, scoring: Scoring) -> dict[Records, NDArray[np.bool_]]:
     """The rows of each kind. They are training records only if the model really learnt from them."""
     everything = np.ones(len(table), bool)
+    learnt_from = scoring.learnt_from
+    if scoring.saw_some:
+        return {Records.ALL: everything}
     if learnt_from is None:
         named = _RECORDS_OF_PART | {TRAINING: Records.FIRST_PART}
         return {named[name]: rows for name, rows in table.partitions().items()} or {Records.ALL: everything}
@@ -73,9 +76,18 @@ def _evaluate(table: Table, scoring: Scoring, folds: int, task: Task) -> Evaluat
         )
         if folds and not cross_validated and scoring.fit and scoring.learnt_from is not None:
             try:
-                cross_validated = cross_validate(scoring.learnt_from, scoring.fit, folds, task)
+                cross_validated = cross_validate(
+                    scoring.learnt_from, scoring.model.target, scoring.fit, folds, task
+                )
             except WorkbenchError as error:
                 notes.append(_("Cross-validation was not possible: {reason}").format(reason=error))
+    elif scoring.saw_some:
+        notes.append(
+            _(
+                "The model learnt from some of these records, so these figures flatter it. "
+                "Put the Partition node that it was built with before it."
+            )
+        )
     elif scoring.learnt_from is None:
         notes.append(
             _("The model was built on other data. These figures are fair if it saw none of these records.")
@@ -122,7 +134,7 @@ def _measured_parts(table: Table, scoring: Scoring, target: Field) -> list[Part]
             "No record has a value for “{target}”, so there is nothing to compare the predictions with."
         )
         raise WorkbenchError(message.format(target=target.name))
-    rows_of = rows_by_records(table, scoring.learnt_from)
+    rows_of = rows_by_records(table, scoring)
     training = usable & rows_of.get(Records.TRAINING, usable)
     baseline = truth.baseline(training if training.any() else usable)
     return [

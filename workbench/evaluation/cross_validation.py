@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.data.fields import Field
 from workbench.data.partition import DEFAULT_SEED, deal
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
@@ -16,9 +17,10 @@ from workbench.task import Task
 DEFAULT_FOLDS = 10
 
 
-def cross_validate(table: Table, fit: Fit, folds: int, task: Task, seed: int = DEFAULT_SEED) -> Part:
+def cross_validate(
+    table: Table, target: Field, fit: Fit, folds: int, task: Task, seed: int = DEFAULT_SEED
+) -> Part:
     """Predict each training record with a model that was fitted without its fold."""
-    target = table.target
     training = table.training_rows()
     usable = training & Truth.of(table.frame[target.name], target).known
     records = table if usable.all() else table.take(usable)

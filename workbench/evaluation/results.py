@@ -161,6 +161,8 @@ class Scoring:
     fit: Fit | None = None
     cross_validated: Part | None = None
     """Already measured, because the learner's settings asked for it."""
+    saw_some: bool = False
+    """The model was built on some of these records, but nothing says which."""
 
 
 def _ratio(above: int, below: int) -> float | None:

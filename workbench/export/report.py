@@ -8,7 +8,8 @@ from workbench.data.fields import Field, Level, Role
 from workbench.data.table import Table
 from workbench.data.values import label, number_text
 from workbench.evaluation.results import Analysis, Confusion, Errors, Evaluation, Part
-from workbench.export.plain import columns, figure, one_line
+from workbench.export.plain import columns, figure, lines
+from workbench.export.text import model_text
 from workbench.language import N_, _, ngettext
 from workbench.models.model import Model
 
@@ -46,7 +47,7 @@ def fields_text(table: Table) -> str:
         about = "; ".join(filter(None, [_values_text(field), field.reason]))
         level, role = _(LEVEL_TITLES[field.level]), _(ROLE_TITLES[field.role])
         rows.append([field.name, field.storage.value, level, role, _missing_text(field.missing_share), about])
-    return _joined(columns(rows, left=(0, 1, 2, 3, 5)))
+    return lines(columns(rows, left=(0, 1, 2, 3, 5)))
 
 
 def records_text(table: Table, most: int) -> str:
@@ -56,19 +57,23 @@ def records_text(table: Table, most: int) -> str:
     size = size_text(table)
     if len(head) < len(table):
         size = _("{size}; the first {count} are shown").format(size=size, count=len(head))
-    return _joined([*columns([table.schema.names, *rows], left), size])
+    return lines([*columns([table.schema.names, *rows], left), size])
 
 
-def importance_text(model: Model) -> str:
-    rows = [[name, f"{share:.3f}"] for name, share in model.importance.items()]
-    return _joined(columns([[_("Field"), _("Importance")], *rows]))
+def model_report(model: Model) -> str:
+    """The model, and which fields matter to it."""
+    blocks = [model_text(model)]
+    if model.importance:
+        rows = [[name, f"{share:.3f}"] for name, share in model.importance.items()]
+        blocks.append(lines(columns([[_("Field"), _("Importance")], *rows])))
+    return "\n".join(blocks)
 
 
 def analysis_text(analysis: Analysis) -> str:
     blocks = [block for evaluation in analysis.evaluations for block in _blocks(evaluation)]
     if len(analysis.evaluations) > 1:
         blocks.insert(0, _comparison(analysis.evaluations))
-    return "\n".join(_joined(block) for block in blocks)
+    return "\n".join(lines(block) for block in blocks)
 
 
 def _comparison(evaluations: Sequence[Evaluation]) -> list[str]:
@@ -192,9 +197,5 @@ def _ratio_text(ratio: float | None) -> str:
     return _NO_FIGURE if ratio is None else f"{ratio:.3f}"
 
 
-def _indented(lines: Iterable[str]) -> list[str]:
-    return ["  " + line for line in lines]
-
-
-def _joined(lines: Iterable[str]) -> str:
-    return "".join(one_line(line) + "\n" for line in lines)
+def _indented(texts: Iterable[str]) -> list[str]:
+    return ["  " + text for text in texts]

@@ -7,38 +7,44 @@ import numpy as np
 
 from workbench.data.fields import Value
 from workbench.data.values import label
-from workbench.export.plain import figure, one_line
+from workbench.errors import WorkbenchError
+from workbench.export.plain import figure, lines
 from workbench.language import _
 from workbench.models.conditions import Rule
+from workbench.models.model import Model
 from workbench.models.tree_model import TreeModel
 
 _INDENT = "    "
 
 
-def model_text(model: TreeModel) -> str:
+def model_text(model: Model) -> str:
     """A heading, then the rules of a rule set or the outline of a tree."""
     heading = _("{summary}; predicts {target}").format(summary=model.summary(), target=model.target.name)
-    body = rules_text(model) if model.is_rule_set else tree_text(model)
-    return f"{one_line(heading)}\n\n{body}"
+    is_rule_set = isinstance(model, TreeModel) and model.is_rule_set
+    return lines([heading, ""]) + (rules_text(model) if is_rule_set else tree_text(model))
 
 
-def tree_text(model: TreeModel) -> str:
+def tree_text(model: Model) -> str:
     """One line for each branch. Its brackets hold the training records and, at a leaf, the share right."""
     return _each_trial(model, _outline)
 
 
-def rules_text(model: TreeModel) -> str:
+def rules_text(model: Model) -> str:
     """The rule set, or one rule for each leaf. Brackets hold each rule's cover and confidence."""
     return _each_trial(model, _rules)
 
 
-def _each_trial(model: TreeModel, lines_of: Callable[[TreeModel, int], Iterable[str]]) -> str:
+def _each_trial(model: Model, lines_of: Callable[[TreeModel, int], Iterable[str]]) -> str:
+    if not isinstance(model, TreeModel):
+        raise WorkbenchError(_("Only trees and rule sets can be written as text."))
     trials = len(model.trees)
-    lines = list(lines_of(model, 0)) if trials == 1 else []
-    for trial in range(trials if trials > 1 else 0):
-        lines.append(_("Trial {number} of {trials}").format(number=trial + 1, trials=trials))
-        lines += (_INDENT + line for line in lines_of(model, trial))
-    return "".join(one_line(line) + "\n" for line in lines)
+    if trials == 1:
+        return lines(lines_of(model, 0))
+    found = []
+    for trial in range(trials):
+        found.append(_("Trial {number} of {trials}").format(number=trial + 1, trials=trials))
+        found += (_INDENT + line for line in lines_of(model, trial))
+    return lines(found)
 
 
 def _outline(model: TreeModel, trial: int) -> Iterator[str]:

@@ -56,19 +56,19 @@ def suggest_target(schema: Schema) -> str | None:
     return max(reversed(choices), key=likelihood).name
 
 
-def target_edit(field: Field, as_classes: bool) -> FieldEdit:
-    """Make this field the target; `as_classes` takes whole numbers for class codes."""
+def check_target(field: Field) -> None:
     if field.level is Level.TYPELESS:
         message = _("“{name}” has too many different values to be the target. Choose another field.")
         raise WorkbenchError(message.format(name=field.name))
-    coded = as_classes and bool(field.values) and not as_target(field).is_categorical
-    return FieldEdit(name=field.name, role=Role.TARGET, level=Level.NOMINAL if coded else None)
 
 
 def build_stream(source: Node, schema: Schema, target: str, records: int | None = None) -> Stream:
     """C5.0 for classes, C&RT for a number. A table too small to spare test records is cross-validated."""
-    has_classes = _has_classes(schema[target])
-    chain: list[Node] = [source, TypeNode(edits=(target_edit(schema[target], has_classes),))]
+    field = schema[target]
+    check_target(field)
+    has_classes = _has_classes(field)
+    level = Level.NOMINAL if has_classes and not as_target(field).is_categorical else None
+    chain: list[Node] = [source, TypeNode(edits=(FieldEdit(name=target, role=Role.TARGET, level=level),))]
     if records is None or records >= _FEWEST_RECORDS_TO_HOLD_OUT:
         chain.append(PartitionNode())
     chain.append(MODELING_NODES["c50" if has_classes else "cart"]())

@@ -5,10 +5,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from workbench.data.fields import Role
+from workbench.data.fields import Level, Role
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.evaluation.cross_validation import as_estimate, cross_validate
+from workbench.evaluation.provenance import training_digest
 from workbench.evaluation.results import Scoring
 from workbench.language import _
 from workbench.models.model import Learner, scored_fields
@@ -28,10 +29,13 @@ class ModelingNode(Node, Learner):
         folds = self.requested_folds
         learning = context.task.part(0.0, 1 - _SCORING_SHARE)
         model = self.fit(table, learning.part(0.0, 1 / (1 + folds)))
+        model = model.model_copy(update={"training_digest": training_digest(model, table)})
         notes, cross_validated = model.notes, None
         if folds:
             try:
-                cross_validated = cross_validate(table, self.fit, folds, learning.part(1 / (1 + folds), 1.0))
+                cross_validated = cross_validate(
+                    table, model.target, self.fit, folds, learning.part(1 / (1 + folds), 1.0)
+                )
                 model = model.model_copy(update={"estimate": as_estimate(cross_validated)})
             except WorkbenchError as error:
                 notes += (_("Cross-validation was not possible: {reason}").format(reason=error),)
@@ -42,6 +46,8 @@ class ModelingNode(Node, Learner):
     def sketch(self, inputs: Sequence[Table], context: Context) -> Table:
         (table,) = inputs
         for target in table.schema.with_role(Role.TARGET)[:1]:
+            if not (target.is_categorical or self.predicts_numbers):
+                target = target.model_copy(update={"level": Level.NOMINAL})
             for field in scored_fields(self.prefix, self.model_name or target.name, target, table.schema):
                 table = table.with_column(field, np.nan)
         return table

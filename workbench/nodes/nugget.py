@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, ClassVar
 
 from workbench.data.table import Table
-from workbench.evaluation.results import Scoring
+from workbench.evaluation.provenance import frozen_scoring
 from workbench.language import N_
 from workbench.models.storage import AnyModel
 from workbench.settings import Shown
@@ -32,6 +32,5 @@ class NuggetNode(Node):
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         (table,) = inputs
         scored = self.model.score(table, context.task)
-        return Result(
-            scored, self.model, scorings=(Scoring(scored.schema.names[len(table.schema)], self.model),)
-        )
+        scoring = frozen_scoring(scored.schema.names[len(table.schema)], self.model, table)
+        return Result(scored, self.model, scorings=(scoring,))

@@ -1,0 +1,113 @@
+"""The terminal: encodings, one-line errors, progress and Ctrl+C."""
+
+import argparse
+import errno
+import io
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from threading import Event, Thread
+from typing import Any, NoReturn
+
+from workbench.errors import WorkbenchError
+from workbench.export.plain import one_line
+from workbench.language import _
+from workbench.task import Task
+
+_SECONDS_TO_STOP = 2.0
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        raise WorkbenchError(_("{problem}. See {command} --help.").format(problem=message, command=self.prog))
+
+
+def path_argument(text: str) -> Path:
+    """Windows shells leave `~` to the program."""
+    return Path(os.path.expanduser(text)).absolute()  # noqa: PTH111 (Path.expanduser fails on "~$book.xlsx")
+
+
+def prepare_streams() -> None:
+    """Pipes and files get UTF-8, where Windows would use a code page that may have no Chinese."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=stream.encoding if chosen else "utf-8", errors="backslashreplace")
+
+
+def show(text: str) -> None:
+    """A result, on standard output."""
+    try:
+        print(text, end="", flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # A reader such as `head` has had enough; Windows calls that an invalid argument.
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise WorkbenchError(
+                _("Cannot write the output: {reason}.").format(reason=error.strerror)
+            ) from None
+
+
+def say(message: str) -> None:
+    """One line for the user, on standard error."""
+    print(one_line(message), file=sys.stderr, flush=True)
+
+
+def carry_out(job: Callable[[Task], None]) -> int:
+    """Run the job in a thread, so that Ctrl+C is heard even while compiled code is running."""
+    task, finished = Task(), Event()
+    failures: list[BaseException] = []
+
+    def work() -> None:
+        try:
+            job(task)
+        except BaseException as error:
+            failures.append(error)
+        finally:
+            finished.set()
+
+    try:
+        Thread(target=work, name="command", daemon=True).start()
+        while not finished.wait(0.1):  # Windows does not interrupt an endless wait
+            pass
+    except KeyboardInterrupt:
+        _stop(task, finished)
+        return 130
+    if failures:
+        raise failures[0]
+    return 0
+
+
+def _stop(task: Task, finished: Event) -> None:
+    task.cancel()
+    with suppress(KeyboardInterrupt):
+        finished.wait(_SECONDS_TO_STOP)  # time to remove a half-written file
+    say(_("Stopped."))
+    if not finished.is_set():
+        os._exit(130)  # a normal exit would wait for the compiler or a reader
+
+
+@contextmanager
+def progress_bar(task: Task) -> Iterator[Task]:
+    """The task, with a bar that shows on a terminal and leaves no trace."""
+    if not sys.stderr.isatty():
+        yield task
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    parts = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False))
+    console = Console(stderr=True)
+    with Progress(*parts, console=console, transient=True, redirect_stdout=False) as progress:
+        console.show_cursor()  # it would stay hidden after a forced exit
+        bar = progress.add_task("", total=1.0)
+        yield replace(
+            task,
+            on_progress=lambda done, doing: progress.update(bar, completed=done, description=one_line(doing)),
+        )

@@ -1,0 +1,113 @@
+"""workbench run STREAM"""
+
+import argparse
+import re
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from workbench.cli.console import path_argument, progress_bar, say, show
+from workbench.cli.guarding import declare_force, guard
+from workbench.data.table import Table
+from workbench.data.writing import write_table
+from workbench.errors import WorkbenchError
+from workbench.export.plain import lines, save_text
+from workbench.export.report import analysis_text, model_report, records_text
+from workbench.language import _
+from workbench.models.storage import save_model
+from workbench.nodes.documents import load_stream
+from workbench.nodes.modeling import ModelingNode
+from workbench.nodes.outputs import AnalysisNode, TableNode
+from workbench.stream.graph import Graph, NodeId
+from workbench.stream.node import Result
+from workbench.stream.runner import Runner, located
+from workbench.task import Task
+
+# The files that each kind of node gives with --out.
+_SUFFIXES = {ModelingNode: (".txt", ".model"), TableNode: (".csv",), AnalysisNode: (".txt",)}
+_NOT_IN_FILE_NAMES = re.compile(
+    r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]|^\.|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.I
+)
+
+
+def declare(parser: argparse.ArgumentParser, words: list[str]) -> None:
+    add = parser.add_argument
+    add("stream", type=path_argument, metavar="STREAM", help=_("a .stream file"))
+    add("--out", type=path_argument, metavar="FOLDER", help=_("write each model and output here"))
+    about = _("how many records of each table to print. Default: %(default)s.")
+    add("--rows", type=int, default=20, metavar="N", help=about)
+    declare_force(parser)
+
+
+def execute(arguments: argparse.Namespace, task: Task) -> None:
+    graph = load_stream(arguments.stream).graph
+    if not graph.nodes:
+        raise WorkbenchError(
+            _("{path} has no nodes, so there is nothing to run.").format(path=arguments.stream)
+        )
+    exported = [path for placed in graph.nodes.values() for path in placed.node.files_written()]
+    files = dict(_files(graph, arguments.out, exported))
+    if arguments.out:
+        _make_folder(arguments.out)
+    for path in [*exported, *(path for paths in files.values() for path in paths if arguments.out)]:
+        guard(path, [arguments.stream, *graph.files_read()], arguments.force)
+
+    with progress_bar(task) as shown:
+        statuses = Runner().run(graph, None, shown, replace_files=exported if arguments.force else ())
+    task.check()
+    failures = []
+    for node_id, status in statuses.items():
+        if status.error:
+            failures.append(located(graph, node_id, status.message))
+        if status.result is None:
+            continue
+        for note in status.result.notes:
+            say(located(graph, node_id, note))
+        if arguments.out:
+            for path in files.get(node_id, ()):
+                _write(status.result, path, task)
+        elif node_id in files:
+            heading = lines([f"== {graph.nodes[node_id].name} =="])
+            show(f"{heading}{_text(status.result, max(arguments.rows, 0))}\n")
+    if failures:
+        raise WorkbenchError(" ".join(failures))
+
+
+def _files(graph: Graph, folder: Path | None, exported: list[Path]) -> Iterator[tuple[NodeId, list[Path]]]:
+    """A name of its own for each node that has something to show, on any file system."""
+    taken = {path.stem.casefold() for path in exported if path.parent == folder}
+    for node_id, placed in graph.nodes.items():
+        for kind, suffixes in _SUFFIXES.items():
+            if isinstance(placed.node, kind):
+                name = _NOT_IN_FILE_NAMES.sub("_", placed.name)[:60]
+                numbered = (f"{name} {number}" if number > 1 else name for number in count(1))
+                stem = next(each for each in numbered if each.casefold() not in taken)
+                taken.add(stem.casefold())
+                yield node_id, [Path(folder or "", stem + suffix) for suffix in suffixes]
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        message = _("Cannot make the folder {path}: {reason}. Choose another.")
+        raise WorkbenchError(message.format(path=folder, reason=error.strerror)) from None
+
+
+def _text(result: Result, rows: int = 0) -> str:
+    if isinstance(result.output, Table):
+        return records_text(result.output, rows)
+    if result.output:
+        return analysis_text(result.output)
+    assert result.model is not None
+    return model_report(result.model)
+
+
+def _write(result: Result, path: Path, task: Task) -> None:
+    if isinstance(result.output, Table):
+        write_table(result.output.frame, path, task)
+    elif result.model and path.suffix == ".model":
+        save_model(result.model, path)
+    else:
+        save_text(_text(result), path)
+    say(_("Wrote {path}").format(path=path))

@@ -1,0 +1,29 @@
+"""workbench score MODEL DATA --out FILE"""
+
+import argparse
+
+from workbench.cli.console import path_argument
+from workbench.cli.guarding import declare_force, guard
+from workbench.cli.running import Chain, declare_data, declare_reading, source
+from workbench.language import _
+from workbench.models.storage import load_model
+from workbench.nodes.exports import export_for
+from workbench.nodes.nugget import NuggetNode
+from workbench.task import Task
+
+
+def declare(parser: argparse.ArgumentParser, words: list[str]) -> None:
+    parser.add_argument("model", type=path_argument, metavar="MODEL", help=_("a .model file"))
+    declare_data(parser)
+    parser.add_argument(
+        "--out", type=path_argument, required=True, metavar="FILE", help=_("an .xlsx, .csv or .parquet file")
+    )
+    declare_force(parser)
+    declare_reading(parser)
+
+
+def execute(arguments: argparse.Namespace, task: Task) -> None:
+    guard(arguments.out, [arguments.data, arguments.model], arguments.force)
+    chain = Chain(task)
+    for node in (source(arguments), NuggetNode(model=load_model(arguments.model)), export_for(arguments.out)):
+        chain.then(node)
