@@ -1,6 +1,6 @@
 """The window's colours: light or dark as the system has it, and one colour for each class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from PySide6.QtCore import Qt
@@ -69,6 +69,8 @@ DARK = _colors(
     warning="#e8b04c",
     error="#ff8577",
 )
+PAPER = replace(LIGHT, canvas=LIGHT.surface)
+"""For pictures that leave the window."""
 
 
 def colors() -> Colors:

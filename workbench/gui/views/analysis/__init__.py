@@ -1,0 +1,1 @@
+"""The confusion matrix and the other figures of an analysis."""

@@ -1,0 +1,268 @@
+"""The frame that every view stands in: a row of tools, a notice when stale, and a hint when empty."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QFileDialog,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QSizePolicy,
+    QStackedLayout,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.errors import WorkbenchError
+from workbench.gui import theme
+from workbench.gui.background import Background
+from workbench.gui.icons import draw_glyph, icon
+from workbench.gui.views.drawing import draw_box, font
+from workbench.gui.views.selection import Selection
+from workbench.gui.views.subject import Subject
+from workbench.gui.views.wording import tip
+from workbench.language import _
+from workbench.task import Task
+
+_OWN_KEYS = (QKeySequence.StandardKey.Copy, QKeySequence.StandardKey.Find, QKeySequence.StandardKey.SelectAll)
+
+
+class Panel(QWidget):
+    message = Signal(str)
+    failed = Signal(str)
+    run_requested = Signal()
+
+    def __init__(self, selection: Selection, glyph: str, hint: str) -> None:
+        super().__init__()
+        self.selection = selection
+        self.copy_action: QAction | None = None
+        self.search: QLineEdit | None = None
+        self._usual_hint = hint
+        self._hint = _Hint(glyph, hint)
+        self.stale_notice = Strip(lambda colors: theme.blend(colors.surface, colors.warning, 0.2))
+        self.stale_notice.row.addWidget(plain_label(_("The stream has changed since this result.")), 1)
+        self.stale_notice.row.addWidget(tool_button(self.action("run", _("Run"), self.run_requested.emit)))
+        self.stale_notice.hide()
+        self.tools = Strip(lambda colors: colors.window)
+        self._content = QWidget()
+        self.body = QVBoxLayout(self._content)
+        self.body.setContentsMargins(0, 0, 0, 0)
+        self.body.setSpacing(0)
+        self.body.addWidget(self.stale_notice)
+        self.body.addWidget(self.tools)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self._hint)
+        self._pages.addWidget(self._content)
+        self.setMinimumSize(240, 140)
+
+    def sizeHint(self) -> QSize:
+        return QSize(350, 270)
+
+    @property
+    def hint(self) -> str:
+        """What the panel says while it is empty, else nothing."""
+        return self._hint.text if self._pages.currentWidget() is self._hint else ""
+
+    def show_hint(self, text: str = "") -> None:
+        self._hint.text = text or self._usual_hint
+        self._hint.setAccessibleName(self._hint.text)
+        self._hint.update()
+        self._pages.setCurrentWidget(self._hint)
+
+    def show_content(self) -> None:
+        self._pages.setCurrentWidget(self._content)
+
+    def action(self, glyph: str, text: str, run: Callable[[], object]) -> QAction:
+        made = QAction(text, self)
+        if glyph:
+            made.setIcon(icon(glyph))
+        made.triggered.connect(lambda: run())
+        return made
+
+    def add_search(self, placeholder: str) -> QLineEdit:
+        self.search = QLineEdit(placeholderText=placeholder, clearButtonEnabled=True)
+        self.search.setAccessibleName(placeholder)
+        self.search.setFont(font())
+        self.search.setMinimumWidth(50)
+        self.tools.row.addWidget(self.search, 1)
+        return self.search
+
+    def save_as(
+        self, title: str, name: str, kinds: dict[str, str], write: Callable[[Path, Task], object]
+    ) -> None:
+        """Ask for a file of one of these kinds, by suffix, and write it in the background."""
+        filters = {f"{kind} (*.{suffix})": suffix for suffix, kind in kinds.items()}
+        dialog = QFileDialog(self, title, filter=";;".join(filters))
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(next(iter(kinds)))
+        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
+        dialog.selectFile("".join(letter if letter.isalnum() else "-" for letter in name))
+
+        def save(chosen: str) -> None:
+            path = Path(chosen)
+            saved = _("Saved {path}").format(path=path)
+            # Each file has a job of its own, so that a second export does not cancel the first.
+            Background(self).start(
+                lambda task: write(path, task), lambda _none: self.message.emit(saved), self.fail
+            )
+
+        dialog.fileSelected.connect(save)
+        dialog.open()
+
+    def fail(self, error: WorkbenchError) -> None:
+        self.failed.emit(str(error))
+
+    def event(self, event: QEvent) -> bool:
+        # While a view has the focus these keys are its own, not the window's.
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            event.setAccepted(any(map(event.matches, _OWN_KEYS)))
+            return event.isAccepted()
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy) and self.copy_action:
+            self.copy_action.trigger()
+        elif event.matches(QKeySequence.StandardKey.Find) and self.search:
+            self.search.setFocus()
+            self.search.selectAll()
+        elif event.key() == Qt.Key.Key_Escape and self.search and self.search.hasFocus():
+            self.search.clear()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.selection.pick(None)
+        else:
+            super().keyPressEvent(event)
+
+
+class Strip(QWidget):
+    """A row of small controls."""
+
+    def __init__(self, fill: Callable[[theme.Colors], QColor], at_foot: bool = False) -> None:
+        super().__init__()
+        self._fill, self._at_foot = fill, at_foot
+        self.setFont(font())
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.row = QHBoxLayout(self)
+        self.row.setContentsMargins(*((8, 3, 3, 3) if at_foot else (5, 2, 3, 3)))
+        self.row.setSpacing(2)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colors = theme.colors()
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), self._fill(colors))
+            painter.fillRect(0, 0 if self._at_foot else self.height() - 1, self.width(), 1, colors.border)
+
+
+class Tabs(QWidget):
+    """A few choices side by side, one of them on."""
+
+    chosen = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.group = QButtonGroup(self)
+        self.group.idClicked.connect(self.chosen)
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row.setSpacing(0)
+
+    def set_titles(self, titles: list[str], current: int = 0) -> None:
+        for button in self.group.buttons():
+            self.group.removeButton(button)
+            button.hide()
+            button.deleteLater()
+        for index, title in enumerate(titles):
+            button = _Tab(self)
+            button.setText(title)
+            button.setCheckable(True)
+            button.setChecked(index == current)
+            self.group.addButton(button, index)
+            self._row.addWidget(button)
+
+
+class _Tab(QToolButton):
+    def sizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance(self.text()) + 16, 23)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint() - QSize(10, 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colors = theme.colors()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.isChecked() or self.underMouse() or self.hasFocus():
+                fill = theme.blend(colors.window, colors.accent, 0.16 if self.isChecked() else 0.07)
+                edge = colors.accent if self.hasFocus() else None
+                draw_box(painter, self.rect().toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 5, fill, edge)
+            painter.setPen(colors.accent if self.isChecked() else colors.text)
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.text())
+
+
+class TrialPager(QWidget):
+    """Pages through the trials of a boosted model, and is hidden for any other."""
+
+    def __init__(self, panel: Panel) -> None:
+        super().__init__()
+        self._trial = 0
+        self._label = QLabel()
+
+        def button(glyph: str, text: str, step: int) -> QToolButton:
+            request = panel.selection.trial_requested
+            return tool_button(panel.action(glyph, text, lambda: request.emit(self._trial + step)))
+
+        self.back, self.forward = button("left", _("Previous Trial"), -1), button("right", _("Next Trial"), 1)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(0)
+        for widget in (self.back, self._label, self.forward):
+            row.addWidget(widget)
+        self.hide()
+
+    def set_subject(self, subject: Subject) -> None:
+        trials = len(subject.tree_model.trees) if subject.tree_model else 1
+        self._trial = subject.trial
+        self._label.setText(_("Trial {trial}/{trials}").format(trial=self._trial + 1, trials=trials))
+        self._label.setToolTip(tip(_("All trials vote on each prediction.")))
+        self.back.setEnabled(self._trial > 0)
+        self.forward.setEnabled(self._trial < trials - 1)
+        self.setVisible(trials > 1)
+
+
+class _Hint(QWidget):
+    def __init__(self, glyph: str, text: str) -> None:
+        super().__init__()
+        self._glyph, self.text = glyph, text
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colors, box = theme.colors(), self.rect().toRectF()
+        middle = box.center()
+        with QPainter(self) as painter:
+            painter.fillRect(box, colors.canvas)
+            glyph = box.adjusted(middle.x() - 18, middle.y() - 50, 18 - middle.x(), -14 - middle.y())
+            draw_glyph(painter, self._glyph, glyph, colors.line)
+            margin = max(16, middle.x() - 170)
+            painter.setPen(colors.muted)
+            painter.setFont(font())
+            flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(box.adjusted(margin, middle.y() - 4, -margin, 0), flags, self.text)
+
+
+def tool_button(action: QAction) -> QToolButton:
+    button = QToolButton(autoRaise=True)
+    button.setIconSize(QSize(16, 16))
+    button.setDefaultAction(action)
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    return button
+
+
+def plain_label(text: str = "") -> QLabel:
+    """Never read as markup, and never the reason that a dock cannot shrink."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText)
+    made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return made

@@ -1,0 +1,139 @@
+"""A list whose rows are painted whole. Only the rows in sight cost any time."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, QRectF, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QHeaderView, QTableView, QToolTip
+
+from workbench.gui import theme
+from workbench.gui.views.drawing import LEFT, RIGHT, text_width
+from workbench.gui.views.header import Header
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+DISPLAY = Qt.ItemDataRole.DisplayRole
+DIMMED = 0.42
+
+
+class RowModel(QAbstractTableModel):
+    """Gives the view its size and headings, and screen readers each row's text."""
+
+    def __init__(self, view: QTableView, describe: Callable[[int], str]) -> None:
+        super().__init__(view)
+        self._describe = describe
+        self._count = 0
+        self._headings = [("", "")]
+
+    def reset(self, count: int, headings: list[tuple[str, str]] | None = None) -> None:
+        """Each heading is a title and its tooltip."""
+        self.beginResetModel()
+        self._count, self._headings = count, headings or self._headings
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self._count
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self._headings)
+
+    def data(self, index: Index, role: int = DISPLAY) -> str | None:
+        return self._describe(index.row()) if role == DISPLAY and index.column() == 0 else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> object:
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return RIGHT if section else LEFT
+        if role == Qt.ItemDataRole.InitialSortOrderRole:
+            return (Qt.SortOrder.DescendingOrder if section else Qt.SortOrder.AscendingOrder).value
+        if orientation is Qt.Orientation.Horizontal and role in (DISPLAY, Qt.ItemDataRole.ToolTipRole):
+            return self._headings[section][role != DISPLAY]
+        return None
+
+
+class PaintedRows(QTableView):
+    def __init__(self, row_height: int) -> None:
+        super().__init__()
+        self.rows = RowModel(self, self.row_text)
+        self.header = Header(self)
+        self.setHorizontalHeader(self.header)
+        self.setModel(self.rows)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setTabKeyNavigation(False)
+        self.verticalScrollBar().setSingleStep(20)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(row_height)
+        self.verticalHeader().setDefaultSectionSize(row_height)
+        self.header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+
+    def row_text(self, row: int) -> str:
+        raise NotImplementedError
+
+    def row_tip(self, row: int) -> str:
+        raise NotImplementedError
+
+    def paint_row(self, painter: QPainter, box: QRectF, row: int) -> None:
+        raise NotImplementedError
+
+    def choose(self, row: int) -> None:
+        """The user clicked this row, or moved to it."""
+        raise NotImplementedError
+
+    def rows_in_sight(self) -> range:
+        last = self.rowAt(self.viewport().height())
+        return range(max(self.rowAt(0), 0), self.rows.rowCount() if last < 0 else last + 1)
+
+    def row_box(self, row: int) -> QRectF:
+        return QRectF(0, self.rowViewportPosition(row), self.viewport().width(), self.rowHeight(row))
+
+    def fix_columns(self, width: int) -> None:
+        """Give each column of figures this width, or its heading's, and the first column the rest."""
+        header = self.header
+        for column in range(1, self.rows.columnCount()):
+            header.setSectionResizeMode(column, QHeaderView.ResizeMode.Fixed)
+            title = str(self.rows.headerData(column, Qt.Orientation.Horizontal))
+            header.resizeSection(column, max(width, round(text_width(title, header.font())) + 22))
+
+    def cell(self, row: QRectF, column: int) -> QRectF:
+        return QRectF(
+            self.columnViewportPosition(column) + 2, row.top(), self.columnWidth(column) - 10, row.height()
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for row in self.rows_in_sight():
+                painter.setOpacity(1)
+                self.paint_row(painter, self.row_box(row), row)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            row = self.rowAt(event.pos().y())
+            QToolTip.showText(event.globalPos(), self.row_tip(row) if row >= 0 else "", self)
+            return True
+        return super().viewportEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        if (row := self.rowAt(round(event.position().y()))) >= 0:
+            self.choose(row)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            event.ignore()  # the panel copies more than one cell
+            return
+        before = self.currentIndex().row()
+        super().keyPressEvent(event)
+        if (row := self.currentIndex().row()) != before or (row >= 0 and event.key() == Qt.Key.Key_Return):
+            self.choose(row)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt would read every row. The panel's search box does this job."""
+
+
+def picked_fill(strength: float = 0.16) -> QColor:
+    colors = theme.colors()
+    return theme.blend(colors.surface, colors.accent, strength)

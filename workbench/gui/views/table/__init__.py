@@ -1,0 +1,1 @@
+"""Records, and the reason for the prediction of each."""

@@ -1,0 +1,154 @@
+"""The grid of records."""
+
+import numpy as np
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QResizeEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
+
+from workbench.data.table import Table
+from workbench.gui import theme
+from workbench.gui.views.drawing import LEFT, RIGHT, draw_chip, draw_text, font, text_width
+from workbench.gui.views.header import Header
+from workbench.gui.views.rows import Index, picked_fill
+from workbench.gui.views.table.cells import is_number
+from workbench.gui.views.table.model import RecordModel
+from workbench.induction.tree import Longs
+from workbench.language import _
+
+_ROW_HEIGHT = 21
+_ROWS_MEASURED = 40
+_WIDEST_COLUMN = 260
+
+
+class Grid(QTableView):
+    row_chosen = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.records = RecordModel(self)
+        self.marked_row: int | None = None
+        self._measured: set[int] = set()
+        self.header = Header(self, bold=True)
+        self.setHorizontalHeader(self.header)
+        self.setVerticalHeader(_RowNumbers(Qt.Orientation.Vertical, self))
+        self.setModel(self.records)
+        self.setItemDelegate(_Cells(self))
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setCornerButtonEnabled(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setAccessibleName(_("Records"))
+        self.header.make_sortable()
+        self.horizontalScrollBar().valueChanged.connect(self._measure_columns)
+        numbers = self.verticalHeader()
+        numbers.setSectionsClickable(True)
+        numbers.setMinimumSectionSize(_ROW_HEIGHT)
+        numbers.setDefaultSectionSize(_ROW_HEIGHT)
+        numbers.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        # A header that follows the selection asks about every row of a selected column at each paint.
+        for header in (self.header, numbers):
+            header.setSelectionModel(QItemSelectionModel(self.records, header))
+        self.clicked.connect(lambda index: self.row_chosen.emit(index.row()))
+        numbers.sectionClicked.connect(self.row_chosen)
+
+    def show_rows(self, table: Table | None, rows: Longs | None) -> None:
+        self.marked_row = None
+        if table is not self.records.table:
+            self._measured.clear()
+            highest = int(table.frame.index.max()) + 1 if table is not None and len(table) else 0
+            self.verticalHeader().setFixedWidth(round(text_width(str(highest), font(10))) + 16)
+        self.records.show(table, rows)
+        self.scrollToTop()
+        self._measure_columns()
+
+    def select_column(self, column: int) -> None:
+        """Qt's own `selectColumn` asks about every row."""
+        ends = (self.records.index(row, column) for row in (0, self.records.rowCount() - 1))
+        self.selectionModel().select(QItemSelection(*ends), QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+    def _measure_columns(self) -> None:
+        """As they come into sight, so that thousands of them cost nothing."""
+        records, column = self.records, max(self.columnAt(0), 0)
+        while (
+            column < records.columnCount() and self.columnViewportPosition(column) < self.viewport().width()
+        ):
+            if column not in self._measured:
+                self._measured.add(column)
+                shown = [records.shown(row, column) for row in range(min(records.rowCount(), _ROWS_MEASURED))]
+                texts = {_("missing") if cell.null else cell.text for cell, _color, _wrong in shown}
+                width = max((text_width(text, font()) for text in texts), default=0) + 22
+                width += 14 * any(color for _cell, color, _wrong in shown)
+                heading = self.header.sectionSizeFromContents(column).width()
+                self.setColumnWidth(column, min(max(round(width), heading), _WIDEST_COLUMN))
+            column += 1
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._measure_columns()
+
+    def selected_block(self) -> tuple[Longs, list[int]]:
+        """The table positions of the rows, and the columns, in which any cell is selected."""
+        rows, columns = np.zeros(self.records.rowCount(), bool), set[int]()
+        selection = self.selectionModel().selection()
+        for part in map(selection.at, range(selection.count())):
+            rows[part.top() : part.bottom() + 1] = True
+            columns.update(range(part.left(), part.right() + 1))
+        return self.records.positions(range(len(rows)))[rows], sorted(columns)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            event.ignore()  # the panel copies more than one cell
+            return
+        before = self.currentIndex().row()
+        super().keyPressEvent(event)
+        row = self.currentIndex().row()
+        if row >= 0 and (row != before or event.key() == Qt.Key.Key_Return):
+            self.row_chosen.emit(row)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt would read every row."""
+
+
+class _Cells(QStyledItemDelegate):
+    def __init__(self, grid: Grid) -> None:
+        super().__init__(grid)
+        self._grid = grid
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        colors, records, row = theme.colors(), self._grid.records, index.row()
+        cell, color, wrong = records.shown(row, index.column())
+        fill = colors.stripe if row % 2 else colors.surface
+        if option.state & QStyle.StateFlag.State_Selected:
+            fill = picked_fill(0.28)
+        elif row == self._grid.marked_row:
+            fill = picked_fill(0.12)
+        elif cell.missing or wrong:
+            fill = theme.blend(fill, colors.error if wrong else colors.warning, 0.1)
+        painter.fillRect(option.rect, fill)
+        box = option.rect.toRectF().adjusted(7, 0, -8, 0)
+        if color:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            draw_chip(painter, box.left(), box.center().y(), color)
+            box.adjust(14, 0, 0, 0)
+        ink = colors.muted if cell.missing else colors.error if wrong else colors.text
+        align = RIGHT if is_number(records.fields[index.column()]) else LEFT
+        draw_text(
+            painter, box, _("missing") if cell.null else cell.text, font(italic=cell.missing), ink, align
+        )
+
+
+class _RowNumbers(QHeaderView):
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        colors = theme.colors()
+        painter.fillRect(rect, colors.stripe)
+        painter.fillRect(rect.right(), rect.top(), 1, rect.height(), colors.border)
+        number = str(self.model().headerData(section, self.orientation()))
+        draw_text(painter, rect.toRectF().adjusted(0, 0, -7, 0), number, font(10), colors.muted, RIGHT)

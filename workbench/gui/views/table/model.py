@@ -1,0 +1,113 @@
+"""A table's records for Qt, read a block at a time as they come into sight."""
+
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
+from PySide6.QtGui import QColor
+
+from workbench.data.fields import Field, Role
+from workbench.data.table import Table
+from workbench.data.values import category_codes, is_missing
+from workbench.export.report import LEVEL_TITLES, ROLE_TITLES
+from workbench.gui import theme
+from workbench.gui.views import wording
+from workbench.gui.views.drawing import LEFT, RIGHT
+from workbench.gui.views.rows import DISPLAY, ROOT, Index
+from workbench.gui.views.table.cells import Cell, cells_of, decimals_of, is_number
+from workbench.induction.tree import Longs
+from workbench.language import _
+
+_BLOCK = 64
+_Role = Qt.ItemDataRole
+
+Shown = tuple[Cell, QColor | None, bool]
+"""A cell, its class's colour, and whether it is a wrong prediction."""
+
+
+class RecordModel(QAbstractTableModel):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.table: Table | None = None
+        self.fields: list[Field] = []
+        self.order: Longs | None = None
+        """The position in the table of each row shown; None for all, as they stand."""
+        self.heading_hint = _("Click to sort.")
+        self._count = 0
+        self._block = lru_cache(2000)(self._read)
+        self._decimals: dict[int, int | None] = {}
+
+    def show(self, table: Table | None, order: Longs | None) -> None:
+        self.beginResetModel()
+        if table is not self.table:
+            self.fields, self._decimals = list(table.schema) if table is not None else [], {}
+        self.table, self.order = table, order
+        self._count = len(order) if order is not None else len(table) if table is not None else 0
+        self._block.cache_clear()
+        self.endResetModel()
+
+    def position(self, row: int) -> int:
+        return row if self.order is None else int(self.order[row])
+
+    def positions(self, rows: range) -> Longs:
+        return np.arange(rows.start, rows.stop) if self.order is None else self.order[rows.start : rows.stop]
+
+    def shown(self, row: int, column: int) -> Shown:
+        return self._block(row // _BLOCK, column)[row % _BLOCK]
+
+    def _read(self, block: int, column: int) -> list[Shown]:
+        assert self.table is not None, "only a table has cells"
+        frame, field = self.table.frame, self.fields[column]
+        rows = self.positions(range(block * _BLOCK, min((block + 1) * _BLOCK, self._count)))
+        if column not in self._decimals:
+            self._decimals[column] = decimals_of(frame[field.name], field)
+        values = frame[field.name].iloc[rows]
+        cells = cells_of(values, field, self._decimals[column])
+        if not field.is_categorical or not (field.scored or field.role is Role.TARGET):
+            return [(cell, None, False) for cell in cells]
+        codes = category_codes(values, self._classes(field))
+        wrong = np.zeros(len(rows), bool)
+        if field.scored and field.scored.target in frame:
+            actual = frame[field.scored.target].iloc[rows]
+            known = ~is_missing(actual, self.table.schema[field.scored.target])
+            wrong = known & (category_codes(actual, field) != codes)
+        colors = [theme.class_color(code) if code >= 0 else None for code in codes.tolist()]
+        return list(zip(cells, colors, wrong.tolist(), strict=True))
+
+    def _classes(self, field: Field) -> Field:
+        """A target takes its colours from a model's classes, which other data may list differently."""
+        of_target = (each for each in self.fields if each.scored and each.scored.target == field.name)
+        return next((each for each in of_target if each.is_categorical), field)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self._count
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.fields)
+
+    def data(self, index: Index, role: int = DISPLAY) -> str | None:
+        if role not in (DISPLAY, _Role.ToolTipRole):
+            return None
+        cell, _color, wrong = self.shown(index.row(), index.column())
+        if role == DISPLAY:
+            return _("missing") if cell.null else cell.text
+        if cell.missing:
+            return _("No value") if cell.null else _("Declared to mean missing")
+        if wrong:
+            return _("A wrong prediction")
+        return wording.tip(cell.exact[:2000]) if cell.exact != cell.text or len(cell.text) > 25 else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> object:
+        if orientation is Qt.Orientation.Vertical:
+            if role == DISPLAY and self.table is not None and section < self._count:
+                return str(self.table.frame.index[self.position(section)] + 1)
+            return None
+        if section >= len(self.fields):
+            return None
+        field = self.fields[section]
+        if role == _Role.ToolTipRole:
+            about = f"{_(LEVEL_TITLES[field.level])} · {_(ROLE_TITLES[field.role])}"
+            return wording.tip(field.name, about, self.heading_hint)
+        if role == _Role.TextAlignmentRole:
+            return RIGHT if is_number(field) else LEFT
+        return field.name if role == DISPLAY else None

@@ -1,0 +1,98 @@
+"""Conditions and figures as the views write them."""
+
+import math
+from collections.abc import Iterable
+from html import escape
+from itertools import groupby
+
+from workbench.data.fields import Field, Value
+from workbench.data.values import label, number_text
+from workbench.induction.tree import EMPTY_WEIGHT
+from workbench.language import ngettext
+from workbench.models.conditions import Condition
+
+NOTHING = "–"
+_SIGNS = {"<=": "≤", "<": "<", ">": ">", ">=": "≥"}
+
+
+def branch_text(condition: Condition) -> str:
+    """Without the field's name: `≤ 48`, `HIGH` or `HIGH, LOW`."""
+    operands = condition.operand_texts
+    if condition.operator == "in":
+        return ", ".join(f"“{text}”" if "," in text or not text.strip() else text for text in operands)
+    return f"{_SIGNS[condition.operator]} {operands[0]}"
+
+
+def condition_text(condition: Condition) -> str:
+    name, test = condition.field.name, branch_text(condition)
+    if condition.operator != "in":
+        return f"{name} {test}"
+    return f"{name} = {test}" if len(condition.values) == 1 else f"{name} ∈ {{{test}}}"
+
+
+def phrases(merged: Iterable[Condition]) -> list[str]:
+    """One for each field: a lower and an upper bound become `30 < Age ≤ 50`."""
+    found = []
+    for _name, group in groupby(merged, key=lambda condition: condition.field.name):
+        conditions = list(group)
+        if [condition.operator[0] for condition in conditions] == [">", "<"]:
+            lower, upper = conditions
+            sign = "<" if lower.operator == ">" else "≤"
+            found.append(f"{lower.operand_texts[0]} {sign} {condition_text(upper)}")
+        else:
+            found.extend(map(condition_text, conditions))
+    return found
+
+
+def count_text(weight: float) -> str:
+    """Records, of which a branch can hold fractions."""
+    if EMPTY_WEIGHT < weight < 0.1:
+        return f"{weight:.1g}"
+    return f"{weight:,.0f}" if weight >= 100 else f"{weight:.1f}".removesuffix(".0")
+
+
+def records_text(weight: float) -> str:
+    count = 1 if weight == 1 else max(round(weight), 2)
+    return ngettext("{count} record", "{count} records", count).format(count=count_text(weight))
+
+
+def percent(share: float | None, decimals: int = 1) -> str:
+    """Never rounded to all or none unless it is so."""
+    if share is None or math.isnan(share):
+        return NOTHING
+    least = 10 ** -(decimals + 2)
+    if 1e-9 < share < least / 2:
+        return f"<{least:.{decimals}%}"
+    return f">{1 - least:.{decimals}%}" if 1e-9 < 1 - share <= least / 2 else f"{share:.{decimals}%}"
+
+
+def figure(number: float | None, digits: int = 4) -> str:
+    """A measured number, to a few significant digits."""
+    if number is None or math.isnan(number):
+        return NOTHING
+    return f"{number:,.0f}" if 10 ** (digits - 1) <= abs(number) < 1e12 else f"{number:.{digits}g}"
+
+
+def decimal(number: float | None, decimals: int = 2) -> str:
+    return NOTHING if number is None or math.isnan(number) else f"{number:.{decimals}f}"
+
+
+def prediction_text(value: Value, target: Field) -> str:
+    if target.is_categorical:
+        return label(value)
+    return number_text(round(float(value)), target) if target.is_date else figure(float(value))
+
+
+def chip(color: str) -> str:
+    """A coloured square, in HTML."""
+    return f"<span style='color:{color}'>■</span>"
+
+
+def tip(*lines: str) -> str:
+    """A tooltip in which users' text stays text."""
+    return "<qt>" + "<br>".join(map(escape, lines)) + "</qt>"
+
+
+def searchable(typed: str) -> str:
+    """What was typed in a search box, spelt as the views spell it."""
+    return " ".join(typed.casefold().replace("<=", "≤").replace(">=", "≥").split())
