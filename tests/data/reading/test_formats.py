@@ -141,7 +141,7 @@ def test_old_and_locked_workbooks(records):
         2150.5,
     ]
     assert read(FILES / "dates_1904.xlsx").frame["placed"][0] == pd.Timestamp("2024-02-29")
-    with pytest.raises(WorkbenchError, match="protected by a password. Open"):
+    with pytest.raises(WorkbenchError, match=r"protected by a password\. Open"):
         read(FILES / "password.xlsx")
 
 
@@ -233,7 +233,10 @@ def test_stop_does_not_wait_for_a_library_call(workbook, monkeypatch):
 
 def test_progress_only_rises():
     seen = []
-    read("a,b\n" + "1,x\n" * 600_000, task=Task(lambda done, message: seen.append(done)))
+    read(
+        "a,b\n" + "1,xxxxxxxxxxxxxxxxxxxxxxxxxxx\n" * 400_000,
+        task=Task(lambda done, message: seen.append(done)),
+    )
     assert len(set(seen)) > 2
     assert seen == sorted(seen)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -34,10 +35,10 @@ def finished(values: Floats, missing: tuple[str, ...]) -> Any:
     """Whole numbers without gaps are integers, whichever way the file wrote them."""
     if missing:
         values = np.where(np.isin(values, parse_numbers(pa.array(missing), "point").values), np.nan, values)
-    for part in (values[:100], values):
-        if not (part == np.rint(part)).all():
-            return values
-    return values.astype(np.int64) if len(values) and max(-values.min(), values.max()) < 2**53 else values
+    if not (values[:100] == np.rint(values[:100])).all() or not max(-values.min(), values.max()) < 2**53:
+        return values
+    whole = values.astype(np.int64)
+    return whole if (whole == values).all() else values
 
 
 @dataclass
@@ -71,8 +72,7 @@ class Column:
     def _words(self, texts: Any, always_missing: tuple[str, ...] = ALWAYS_MISSING) -> "_Words":
         self.account.task.check()
         codes, words = distinct_words(texts)
-        counts = np.bincount(codes + 1, minlength=len(words) + 1)[1:]
-        return _Words(codes, words, counts, among(words, (*always_missing, *self.account.options.missing)))
+        return _Words(codes, words, among(words, (*always_missing, *self.account.options.missing)))
 
     def _bare_numbers(self) -> Floats | None:
         text, stored = self.cells.text, self.cells.numbers
@@ -243,7 +243,7 @@ class Column:
         self._tell_missing(words.listed(words.missing))
         kept = pc.if_else(words.missing, None, words.words)
         if len(kept) <= _MOST_CASES_COMPARED or self.name in self.account.options.merge_case:
-            kept = self._with_case_settled(kept, words.counts)
+            kept = self._with_case_settled(kept, words)
             for word in sorted(set(words.listed(among(pc.ascii_lower(kept), LIKELY_MISSING)))):
                 message = _("In “{name}”, “{word}” was kept as a category.").format(name=self.name, word=word)
                 self.account.guessed(message, Fix(_("Treat as missing"), "missing", word))
@@ -258,15 +258,15 @@ class Column:
         texts = kept.cast(pa.large_string()).take(pa.array(words.codes, mask=words.codes < 0))
         return pd.array(texts, dtype="str")
 
-    def _with_case_settled(self, words: Any, counts: Any) -> Any:
+    def _with_case_settled(self, kept: Any, words: "_Words") -> Any:
+        if pc.count_distinct(pc.utf8_lower(kept)) == pc.count_distinct(kept):
+            return kept
         spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        listed = words.to_pylist()
-        for word, count in zip(listed, counts.tolist(), strict=True):
+        listed = kept.to_pylist()
+        for word, count in zip(listed, words.counts.tolist(), strict=True):
             if word is not None:
                 spellings[word.lower()][word] += count
         clashes = [spelling for spelling in spellings.values() if len(spelling) > 1]
-        if not clashes:
-            return words
         if self.name in self.account.options.merge_case:
             usual = {word: spelling.most_common(1)[0][0] for spelling in clashes for word in spelling}
             return pa.array([usual.get(word, word) for word in listed], pa.string())
@@ -275,7 +275,7 @@ class Column:
         self.account.warn(
             message.format(name=self.name, words=shown), Fix(_("Merge them"), "merge_case", self.name)
         )
-        return words
+        return kept
 
 
 def _is_list(found: Floats) -> bool:
@@ -287,9 +287,12 @@ def _is_list(found: Floats) -> bool:
 class _Words:
     codes: Any
     words: Any
-    counts: Any
-    """How many cells hold each word."""
     missing: Mask
+
+    @cached_property
+    def counts(self) -> Any:
+        """How many cells hold each word."""
+        return np.bincount(self.codes + 1, minlength=len(self.words) + 1)[1:]
 
     def listed(self, picked: Mask) -> list[str]:
         return list(dict.fromkeys(self.words.filter(picked).to_pylist()))

@@ -3,12 +3,13 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
+from statistics import mode
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,6 +19,7 @@ from workbench.data.reading.grid import Cells, Grid, matches
 from workbench.data.reading.limits import check_shape
 from workbench.data.reading.notes import Account, Fix
 from workbench.data.reading.numbers import ANY_NUMBER
+from workbench.data.reading.threads import side_by_side
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _
 from workbench.task import Task
@@ -38,7 +40,7 @@ _QUOTES = {"double": '"', "single": "'", "none": ""}
 _CANDIDATES = ",\t;|，"
 _HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _SAMPLE_CHARACTERS, _SAMPLE_ROWS = 6_000, 1_000
-_CELLS_AT_ONCE = 1_000_000
+_PIECE_BYTES = 2**22
 _CHEAP_WIDTH = 50  # wider files have their lines counted first, to be refused early
 
 csv.field_size_limit(2**31 - 1)
@@ -65,19 +67,10 @@ class _Dialect:
 def delimited_grid(text: Text, account: Account) -> Grid:
     with text.lines() as lines:
         sample = lines.read(_SAMPLE_CHARACTERS) + lines.readline(_SAMPLE_CHARACTERS)
-    if "\0" in sample:
-        raise not_a_table()
     hint = _HINT.match(sample)
-    if hint:  # blanked, so that rows keep their numbers
-        text = Text(text.data.replace(hint[0].encode(text.codec), b"", 1), text.codec)
-    dialect = _dialect(sample, hint[1] if hint else None, account)
-    if dialect.delimiter.isascii():
-        return _grid(text, dialect, account.task)
-    # The parser takes only a delimiter of one byte.
-    swapped = Text(text.lines().read().replace(dialect.delimiter, _UNUSED).encode(), "utf-8")
-    grid = _grid(swapped, replace(dialect, delimiter=_UNUSED), account.task)
-    columns = [Cells(pc.replace_substring(cells.text, _UNUSED, dialect.delimiter)) for cells in grid.columns]
-    return replace(grid, columns=columns, delimiter=dialect.delimiter)
+    if hint:  # its line stays, blank, so that rows keep their numbers
+        text = replace(text, start=text.start + len(hint[0].encode(text.codec)))
+    return _grid(text, _dialect(sample.replace("\0", ""), hint[1] if hint else None, account), account.task)
 
 
 def _dialect(sample: str, hinted: str | None, account: Account) -> _Dialect:
@@ -151,40 +144,57 @@ def _is_spaced(sample: str, dialect: _Dialect) -> bool:
 
 
 def _grid(text: Text, dialect: _Dialect, task: Task) -> Grid:
-    widths = [len(row) for row in islice(dialect.rows(text.lines()), _SAMPLE_ROWS)]
-    if not any(widths):
-        widths = [len(row) for row in _all_rows(text, dialect, task)]
-        if not any(widths):
-            return Grid([])
+    widths = list(islice(_widths(text, dialect, task), _SAMPLE_ROWS))
+    usual = mode(filter(None, widths)) if any(widths) else 1
     try:
-        columns = _columns(text, dialect, max(widths), task)
-    except pd.errors.ParserError:  # a later row is longer, or a quote is never closed
-        width = max(len(row) for row in _all_rows(text, dialect, task))
+        columns = _columns(text, dialect, max([1, *widths]), _PIECE_BYTES, task)
+    except pd.errors.ParserError:  # a later row is longer, or the quotes misled the cutting, or one is open
         try:
-            columns = _columns(text, dialect, width, task)
+            columns = _columns(text, dialect, max(_widths(text, dialect, task)), len(text), task)
         except pd.errors.ParserError:
             _check_quotes(text, dialect, task)
             raise not_a_table() from None
-    usual = Counter(filter(None, widths)).most_common(1)[0][0]
-    if (
-        dialect.quote
-        and dialect.quote.encode() in text.data
-        and _may_have_swallowed_rows(columns, dialect, usual)
-    ):
+    if dialect.quote and any(_may_have_swallowed_rows(cells, dialect, usual) for cells in columns):
         _check_quotes(text, dialect, task)
     return Grid(columns, delimiter=dialect.delimiter, widths=widths)
 
 
-def _columns(text: Text, dialect: _Dialect, width: int, task: Task) -> list[Cells]:
+def _widths(text: Text, dialect: _Dialect, task: Task) -> Iterator[int]:
+    with text.lines() as lines:
+        for row in dialect.rows(lines):
+            task.check()
+            yield len(row)
+
+
+def _columns(text: Text, dialect: _Dialect, width: int, piece_bytes: int, task: Task) -> list[Cells]:
     check_shape(0, width)
     if width > _CHEAP_WIDTH:
-        check_shape(_count_lines(text.data), width)
-    stream, height = text.stream(), 0
+        check_shape(sum(piece.count(b"\n") for piece, _done in text.pieces(_PIECE_BYTES)), width)
+
+    def parse(piece: tuple[bytes, float]) -> tuple[list[Any], float]:
+        return _parsed(piece[0], dialect, width), piece[1]
+
     chunks: list[list[Any]] = [[] for _column in range(width)]
-    with pd.read_csv(
-        stream,
-        encoding=text.codec,
-        sep=r"\s+" if dialect.delimiter == " " else dialect.delimiter,
+    height = 0
+    for columns, done in side_by_side(parse, text.pieces(max(piece_bytes, width * 2_000), dialect.quote)):
+        task.report(done, _("Reading rows"))
+        height += len(columns[0])
+        check_shape(height, width)
+        for found, cells in zip(chunks, columns, strict=True):
+            found.extend(cells.chunks)
+    return [Cells(pa.chunked_array(found, pa.string())) for found in chunks]
+
+
+def _parsed(piece: bytes, dialect: _Dialect, width: int) -> list[Any]:
+    if b"\0" in piece:  # the parser would cut the cell short
+        raise not_a_table()
+    delimiter = dialect.delimiter
+    if not delimiter.isascii():  # the parser takes only a delimiter of one byte
+        piece, delimiter = piece.replace(delimiter.encode(), _UNUSED.encode()), _UNUSED
+    # A full row goes first, or the parser would take a long first row's extra fields for an index.
+    frame = pd.read_csv(
+        io.BytesIO(delimiter.join("\x1e" * width).encode() + b"\n" + piece),
+        sep=r"\s+" if delimiter == " " else delimiter,
         quotechar=dialect.quote or '"',
         quoting=csv.QUOTE_MINIMAL if dialect.quote else csv.QUOTE_NONE,
         skipinitialspace=True,
@@ -195,46 +205,34 @@ def _columns(text: Text, dialect: _Dialect, width: int, task: Task) -> list[Cell
         na_values=[""],
         skip_blank_lines=False,
         low_memory=False,
-        chunksize=max(_CELLS_AT_ONCE // width, 500),
-    ) as parts:
-        for part in parts:
-            task.report(stream.tell() / len(text.data), _("Reading rows"))
-            height += len(part)
-            check_shape(height, width)
-            for found, (_name, column) in zip(chunks, part.items(), strict=True):
-                cells = pa.array(column.array)
-                found.extend(cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells])
-    return [Cells(pa.chunked_array(found, pa.string())) for found in chunks]
+    )
+    arrays = (pa.array(column.array) for _name, column in frame.items())
+    columns = [
+        (each if isinstance(each, pa.ChunkedArray) else pa.chunked_array([each])).slice(1) for each in arrays
+    ]
+    if delimiter != dialect.delimiter:
+        return [pc.replace_substring(cells, delimiter, dialect.delimiter) for cells in columns]
+    return columns
 
 
-def _count_lines(data: bytes, step: int = 2**24) -> int:
-    return sum(data.count(b"\n", start, start + step) for start in range(0, len(data), step))
-
-
-def _all_rows(text: Text, dialect: _Dialect, task: Task) -> Iterator[list[str]]:
-    for row in dialect.rows(text.lines()):
-        task.check()
-        yield row
-
-
-def _may_have_swallowed_rows(columns: list[Cells], dialect: _Dialect, width: int) -> bool:
+def _may_have_swallowed_rows(cells: Cells, dialect: _Dialect, width: int) -> bool:
     """A quote left open runs on to the next one, and makes one cell of the rows between."""
-    for cells in columns:
-        for chunk in cells.text.chunks:
-            raw = (chunk.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
-            if b"\n" in raw or b"\r" in raw:
-                broken = chunk.filter(pc.match_substring_regex(chunk, r"[\r\n]"))
-                if (pc.max(pc.count_substring(broken, dialect.delimiter)).as_py() or 0) >= width - 1:
-                    return True
+    for chunk in cells.text.chunks:
+        if np.frombuffer(chunk.buffers()[2] or b"", np.uint8).min(initial=255) <= ord("\r"):
+            broken = chunk.filter(pc.match_substring_regex(chunk, r"[\r\n]"))
+            if len(broken) and pc.max(pc.count_substring(broken, dialect.delimiter)).as_py() >= width - 1:
+                return True
     return False
 
 
 def _check_quotes(text: Text, dialect: _Dialect, task: Task) -> None:
-    rows, line = dialect.rows(text.lines(), strict=True), 0
+    line = 0
     try:
-        for _row in rows:
-            task.check()
-            line = rows.line_num
+        with text.lines() as lines:
+            rows = dialect.rows(lines, strict=True)
+            for _row in rows:
+                task.check()
+                line = rows.line_num
     except csv.Error:
         message = _(
             "A quotation mark on line {line} is not closed, so the rows after it cannot be told apart. "

@@ -2,11 +2,13 @@
 
 import codecs
 import io
-import locale
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
 
-import chardetng_py
+import numpy as np
 import webencodings
 
 from workbench.data.reading.notes import Account, Fix
@@ -25,61 +27,86 @@ ENCODINGS = {
     "utf-16-le": N_("Unicode (UTF-16)"),
 }
 
-_SAMPLE_BYTES = 2**16
-_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+# Each further candidate makes short Chinese files likelier to be misread; Korean does so most.
+_DETECTED = ("utf-8", "gb18030", "big5hkscs", "cp932", "cp1252", "cp1250", "cp1251")
+_BLOCK_BYTES, _SAMPLE_BYTES = 2**18, 2**14
+_FEWEST_TELLING_BYTES = 8
+_PUNCTUATION = re.compile(rb"[\x00-\x2f;]+")  # bytes that are no part of any longer character
+_LONGEST_CELL_LINES = 1_000
 
 
 @dataclass(frozen=True)
 class Text:
-    data: bytes
+    source: Path | bytes
     codec: str
+    start: int = 0
+    """How many bytes come before the text, such as a byte order mark."""
 
-    def stream(self) -> io.BytesIO:
-        """The bytes after any byte order mark."""
-        stream = io.BytesIO(self.data)
-        if self.codec.startswith(("utf", "gb18030")) and self.data.startswith(
-            mark := "\ufeff".encode(self.codec)
-        ):
-            stream.seek(len(mark))
-        return stream
+    def __len__(self) -> int:
+        return len(self.source) if isinstance(self.source, bytes) else self.source.stat().st_size
 
-    def lines(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(self.stream(), self.codec, newline="")
+    def lines(self, errors: str = "strict") -> io.TextIOWrapper:
+        stream: Any = io.BytesIO(self.source) if isinstance(self.source, bytes) else self.source.open("rb")
+        stream.seek(self.start)
+        return io.TextIOWrapper(stream, self.codec, errors, newline="")
+
+    def pieces(self, size: int, quote: str = "") -> Iterator[tuple[bytes, float]]:
+        """The text as UTF-8, cut at line ends that seem to be outside quotes, and the share read so far."""
+        total = len(self)
+        with self.lines() as lines:
+            stream: IO[Any] = lines.buffer if self.codec == "utf-8" else lines
+            while first := stream.read(size):
+                parts = [_utf8(first), _utf8(stream.readline())]
+                quotes = sum(_count(part, quote) for part in parts)
+                while quotes % 2 and parts[-1] and len(parts) < _LONGEST_CELL_LINES:
+                    parts.append(_utf8(stream.readline()))
+                    quotes += _count(parts[-1], quote)
+                # Old programs pad or mark a file's end with these.
+                yield b"".join(parts).rstrip(b"\0\x1a"), lines.buffer.tell() / total
 
     def undecodable(self) -> WorkbenchError:
-        lines = io.TextIOWrapper(self.stream(), self.codec, errors="replace")
         message = _(
             "Line {line} is not text in the encoding {encoding}. "
             "Choose another encoding, or save the file again as UTF-8."
         )
-        line = next((number for number, text in enumerate(lines, 1) if "\ufffd" in text), 1)
+        with self.lines("replace") as lines:
+            line = next((number for number, text in enumerate(lines, 1) if "\ufffd" in text), 1)
         return WorkbenchError(message.format(line=line, encoding=self.codec))
 
 
-def as_text(data: bytes, account: Account) -> Text:
-    if account.options.encoding:
-        codec = _named_codec(account.options.encoding)
-    else:
-        sample = _first_foreign_lines(data)
-        detector = chardetng_py.EncodingDetector()
-        detector.feed(sample, last=len(sample) < _SAMPLE_BYTES)
-        codec = _named_codec(detector.guess(tld=_region(), allow_utf8=True))
-    codec = webencodings.decode(data[:4], webencodings.Encoding(codec, codecs.lookup(codec)))[
-        1
-    ].codec_info.name
+def _utf8(part: str | bytes) -> bytes:
+    return part.encode() if isinstance(part, str) else part
+
+
+def _count(part: bytes, mark: str) -> int:
+    return (
+        int(np.count_nonzero(np.frombuffer(part, np.uint8) == ord(mark))) if mark and ord(mark) in part else 0
+    )
+
+
+def as_text(path: Path, account: Account) -> Text:
+    with path.open("rb") as file:
+        start = file.read(_SAMPLE_BYTES)
+        file.seek(0)
+        sample = b"" if account.options.encoding else _foreign_words(file)
+    codec = _named_codec(account.options.encoding or _detected(sample))
+    # A byte order mark outranks any guess.
+    codec = webencodings.decode(start, webencodings.Encoding(codec, codecs.lookup(codec)))[1].codec_info.name
     account.used["encoding"] = codec
-    if not codec.startswith("utf") and not account.options.encoding:
-        others = [other for other in ("gb18030", "big5hkscs") if other != codec]
+    if b"\0" in start.rstrip(b"\0") and not codec.startswith(("utf-16", "utf-32")):
+        raise not_a_table()
+    if sample and not codec.startswith("utf"):
         message = _("The encoding was taken to be {encoding}. If the text looks garbled, choose another.")
-        account.guessed(
-            message.format(encoding=_(ENCODINGS.get(codec, codec))),
-            *(Fix(_(ENCODINGS[other]), "encoding", other) for other in others),
-        )
-    if not codec.startswith(("utf-16", "utf-32")):
-        data = data.rstrip(b"\0\x1a")  # old programs pad or mark a file's end with these
-        if b"\0" in data:
-            raise not_a_table()
-    return Text(data, codec)
+        fixes = [
+            Fix(title, "encoding", other)
+            for other, title in (("gb18030", "GBK"), ("big5hkscs", "Big5"))
+            if other != codec
+        ]
+        is_sure = sum(byte > 127 for byte in sample) >= _FEWEST_TELLING_BYTES
+        tell = account.guessed if is_sure else account.warn
+        tell(message.format(encoding=_(ENCODINGS.get(codec, codec))), *fixes)
+    mark = "\ufeff".encode(codec, "ignore")
+    return Text(path, codec, len(mark) if start.startswith(mark) else 0)
 
 
 def not_a_table() -> WorkbenchError:
@@ -102,17 +129,23 @@ def _named_codec(name: str) -> str:
     return {"gbk": "gb18030", "utf-8-sig": "utf-8"}.get(codec, codec)
 
 
-def _first_foreign_lines(data: bytes) -> bytes:
-    for start in range(0, len(data), _SAMPLE_BYTES):
-        block = data[start : start + _SAMPLE_BYTES]
-        if not block.isascii() and (found := _NOT_ASCII.search(block)):
-            first = start + found.start()
-            line = max(data.rfind(b"\n", 0, first) + 1, first - 200)
-            return data[line : line + _SAMPLE_BYTES]
+def _foreign_words(file: IO[bytes]) -> bytes:
+    """The first words that are not ASCII, each once. The figures around them would only mislead."""
+    while block := file.read(_BLOCK_BYTES) + file.readline():
+        if not block.isascii():
+            block += file.read(_SAMPLE_BYTES) + file.readline()
+            first = int((np.frombuffer(block, np.uint8) > 127).argmax())
+            words = _PUNCTUATION.split(block[max(first - 20, 0) : first + 2 * _SAMPLE_BYTES] + b" ")
+            is_cut = first + 2 * _SAMPLE_BYTES < len(block)
+            return (
+                b" ".join(dict.fromkeys(word for word in words[: -1 - is_cut] if not word.isascii())) + b" "
+            )
     return b""
 
 
-def _region() -> bytes | None:
-    """A hint for short files, which several encodings fit."""
-    name = locale.getlocale()[0] or ""
-    return b"cn" if name.endswith(("_CN", "_China")) else None
+def _detected(sample: bytes) -> str:
+    if not sample:
+        return "utf-8"
+    import chardet
+
+    return chardet.detect(sample, include_encodings=_DETECTED)["encoding"] or "utf-8"

@@ -124,8 +124,8 @@ def _split(values: Sequence[Any]) -> tuple[Any, Floats | None]:
     kinds = set(map(type, values)) - {NoneType}
     if kinds <= {str}:
         return pa.array(values, pa.string()), None
-    if kinds <= {float, int}:
-        return pa.nulls(len(values), pa.string()), np.array(values, np.float64)
+    if kinds == {float}:
+        return pa.nulls(len(values), pa.string()), pa.array(values, pa.float64()).to_numpy(False)
     if kinds == {date}:
         return pa.array(values, pa.date32()).cast(pa.string()), None
     numbers = np.array([value if type(value) in (float, int) else np.nan for value in values], np.float64)

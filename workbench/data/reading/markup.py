@@ -106,14 +106,16 @@ class _Parser(HTMLParser):
 
 
 def is_markup(text: Text) -> bool:
-    return bool(_START.match(text.lines().read(1000)))
+    with text.lines() as lines:
+        return bool(_START.match(lines.read(1000)))
 
 
 def markup_grid(text: Text, account: Account) -> Grid:
-    parser, lines = _Parser(), text.lines()
-    while block := lines.read(2**16):
-        account.task.report(0.8 * lines.buffer.tell() / len(text.data), _("Reading rows"))
-        parser.feed(block)
+    parser, size = _Parser(), len(text)
+    with text.lines() as lines:
+        while block := lines.read(2**16):
+            account.task.report(0.8 * lines.buffer.tell() / size, _("Reading rows"))
+            parser.feed(block)
     parser.close()
     for table in parser.tables:
         table.close_cell()

@@ -1,11 +1,8 @@
 """Reading a file of any known format, told by its contents and not by its name."""
 
 import warnings
-from collections.abc import Callable
-from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from threading import Thread
 from typing import Any
 
 import pandas as pd
@@ -20,6 +17,7 @@ from workbench.data.reading.markup import is_markup, markup_grid
 from workbench.data.reading.notes import Account, Note
 from workbench.data.reading.options import ReadOptions
 from workbench.data.reading.shaping import frame_of
+from workbench.data.reading.threads import stoppable
 from workbench.data.reading.typed import PARQUET, SPSS, Stored, load_parquet, load_spss, stored_frame
 from workbench.data.reading.workbook import COMPOUND, ZIP, workbook_grid
 from workbench.data.table import Table
@@ -66,7 +64,7 @@ class Reader:
         """`source` is a file, or the text of a pasted table."""
         opening = Account(options, task.part(0.0, _LOADING_SHARE))
         try:
-            return _stoppable(lambda: self._read(source, opening, task), task)
+            return stoppable(lambda: self._read(source, opening, task), task)
         except WorkbenchError as error:
             reason = str(error)
         except FileNotFoundError:
@@ -137,27 +135,10 @@ def _load(source: Path | str, account: Account) -> Grid | Stored:
             return load_parquet(source, account)
         if start.startswith(SPSS):
             return load_spss(source, account)
-        data = source.read_bytes()
         if start.startswith((ZIP, COMPOUND)):
-            return workbook_grid(data, account)
-        text = as_text(data, account)
+            return workbook_grid(source.read_bytes(), account)
+        text = as_text(source, account)
     try:
         return markup_grid(text, account) if is_markup(text) else delimited_grid(text, account)
     except UnicodeError:
         raise text.undecodable() from None
-
-
-def _stoppable(work: Callable[[], Reading], task: Task) -> Reading:
-    """A library call can take seconds. On Stop it is left to end by itself, on a thread of its own."""
-    outcome: Future[Reading] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    Thread(target=run, name="workbench-reading", daemon=True).start()
-    while not wait([outcome], 0.05).done:
-        task.check()
-    return outcome.result()

@@ -22,7 +22,7 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 _NOTE = re.compile(
-    r"[*#※†]|(\(?\d+ (rows?|records?)\b)|(notes?|sources?|data sources?|remarks?|footnotes?)\s*\d*\s*[:：]"
+    r"[*#※†]|```|(\(?\d+ (rows?|records?)\b)|(notes?|sources?|data sources?|remarks?|footnotes?)\s*\d*\s*[:：]"
     r"|(prepared|generated|exported|printed|created|updated|copyright|end of)\b|©|[-=_]{4,}"
     r"|[(（]?(注|註|备注|備註|说明|說明|附注|(数据|资料|資料)?(来源|來源))\s*\d*\s*[:：.、]|共\s*\d+\s*[条筆笔行]"
     r"|(制表|製表|填表|填报|审核|審核|复核|负责|单位负责|导出|打印|统计)\w{0,3}\s*[:：]",
@@ -107,6 +107,11 @@ def _units(head: Block, kinds: Positions) -> Positions:
         if (head.kinds[row] >= Kind.NUMBER).any():
             break
         is_rule = all(re.fullmatch(r":?[-=]{3,}:?", word) for word in head.words(row))
+        is_rule |= (
+            set(head.words(row)) <= {"-", "—"}
+            and not head.filled[row, ~typed].any()
+            and not head.filled[row, 0]
+        )
         units = sum(bool(_UNIT.fullmatch(word)) for word in words)
         recurs = ((head.texts[row + 1 :] == head.texts[row]) & (head.kinds[row] == Kind.WORD))[:, typed].any()
         # A description differs from field to field, where a record would say "absent" in each.

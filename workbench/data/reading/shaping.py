@@ -1,8 +1,6 @@
 """From a grid to a data frame: the rules that every format without stored types goes through."""
 
-import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +13,7 @@ from workbench.data.reading.grid import Cells, Grid, Positions
 from workbench.data.reading.header import Header, find_header, unique_names
 from workbench.data.reading.notes import Account, Fix, quoted
 from workbench.data.reading.records import find_records
+from workbench.data.reading.threads import side_by_side
 from workbench.errors import WorkbenchError
 from workbench.language import _
 
@@ -57,14 +56,10 @@ def converted(names: Sequence[str], convert: Callable[[int, Account], Any], acco
         account.warn(message.format(names=quoted(sorted(unknown))))
     accounts = [replace(account, notes=[]) for _name in names]
     columns = {}
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "workbench-columns")
-    try:
-        for position, values in enumerate(pool.map(convert, range(len(names)), accounts)):
-            account.task.report(position / len(names), _("Finding each field's type"))
-            account.notes.extend(accounts[position].notes)
-            columns[names[position]] = values
-    finally:
-        pool.shutdown(cancel_futures=True)
+    for position, values in enumerate(side_by_side(lambda at: convert(at, accounts[at]), range(len(names)))):
+        account.task.report(position / len(names), _("Finding each field's type"))
+        account.notes.extend(accounts[position].notes)
+        columns[names[position]] = values
     return pd.DataFrame(columns, copy=False)
 
 
