@@ -1,9 +1,10 @@
 """Settings are declared once; dialogs, files, options and estimators are all made from the declaration."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from workbench.errors import WorkbenchError
 from workbench.language import _
@@ -17,6 +18,25 @@ class Frozen(BaseModel):
 
 class Settings(Frozen):
     """Declare each setting as `pydantic.Field(default, title=N_(..), description=N_(..), limits)`."""
+
+    implied: ClassVar[Mapping[str, tuple[str, object]]] = {}
+    """Giving one of these settings also gives the choice that it belongs to, lest it be silently ignored."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_implied(cls, values: Any) -> Any:
+        if not cls.implied or not isinstance(values, dict):
+            return values
+        choices: dict[str, tuple[object, str]] = {}
+        for name, (choice, value) in cls.implied.items():
+            if (
+                name in values
+                and choice not in values
+                and choices.setdefault(choice, (value, name))[0] != value
+            ):
+                message = _("The settings {first} and {second} exclude each other. Leave one out.")
+                raise ValueError(message.format(first=choices[choice][1], second=name))
+        return {choice: value for choice, (value, _name) in choices.items()} | values
 
     @classmethod
     def checked(cls, **values: Any) -> Self:

@@ -102,7 +102,7 @@ def _with_categories(column: pd.Series, field: Field) -> Field:
     if not isinstance(column.dtype, pd.CategoricalDtype):
         values.sort(key=lambda value: (isinstance(value, str), value))
     missing = np.count_nonzero(np.append(declared, True).take(codes) if declared.any() else codes < 0)
-    return field.model_copy(update={"values": tuple(values), "missing_share": missing / max(len(codes), 1)})
+    return field.model_copy(update={"values": tuple(values), "missing_share": int(missing) / max(len(codes), 1)})
 
 
 def _screened(column: pd.Series, field: Field) -> Field:

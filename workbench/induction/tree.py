@@ -112,6 +112,13 @@ class Tree:
             numbers[level] = numbers[parents] + 1 + before[level] - before[self.nodes["child"][parents]]
         return numbers
 
+    @cached_property
+    def bottom_up(self) -> Longs:
+        """The nodes branch by branch, each after all that are beneath it."""
+        order = np.empty(len(self), np.int64)
+        order[self.numbers + self.sizes - 1 - self.depths] = np.arange(len(self))
+        return order
+
     def path(self, node: int) -> list[int]:
         """The nodes from the root down to this one."""
         found = [node]

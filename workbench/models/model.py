@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from itertools import count
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -34,6 +34,8 @@ class Learner(Settings):
     key: ClassVar[str]
     """Its name on the command line and in files."""
     title: ClassVar[str]
+    description: ClassVar[str]
+    predicts_numbers: ClassVar[bool] = False
     prefix: ClassVar[str]
     """The letter in the names of scored fields: C gives `$C-` and `$CC-`."""
 
@@ -50,10 +52,19 @@ class Learner(Settings):
     def fit(self, table: Table, task: Task) -> "Model":
         """Learn the table's target from its inputs, on its training rows alone."""
 
+    @classmethod
+    @abstractmethod
+    def model_type(cls) -> type["Model"]: ...
+
     @property
     def requested_folds(self) -> int:
         """The folds of the cross-validated estimate that the user asked for; 0 if none."""
         return 0
+
+    def without_node(self) -> Self:
+        """These settings alone, if a node has inherited them."""
+        learner: type[Self] = next(kind for kind in type(self).__mro__ if "key" in vars(kind))
+        return learner(**{name: getattr(self, name) for name in learner.model_fields})
 
 
 class Estimate(Frozen):
@@ -78,6 +89,8 @@ class Model(Frozen):
     importance: dict[str, float] = pydantic.Field(default_factory=dict)
     """Of each input that matters, greatest first, summing to 1."""
     estimate: Estimate | None = None
+    training_digest: str = ""
+    """Lets a nugget recognise the very records that it learnt from."""
 
     @abstractmethod
     def predict(self, frame: pd.DataFrame, task: Task, probabilities: bool = False) -> Prediction:

@@ -1,0 +1,1 @@
+"""C&RT: binary splits chosen by impurity, and surrogates for missing values."""

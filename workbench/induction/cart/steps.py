@@ -1,0 +1,245 @@
+"""The grower's steps for C&RT."""
+
+import numpy as np
+
+from workbench.induction import grower
+from workbench.induction.cart.method import GINI, CartMethod
+from workbench.induction.cart.search import (
+    KNOWN,
+    MOST_LEVELS_TO_ENUMERATE,
+    NODE,
+    TIE,
+    best_cut_of_classes,
+    best_cut_of_numbers,
+    best_run,
+    best_subset,
+    rank_levels,
+    route_levels,
+)
+from workbench.induction.cart.surrogates import add_surrogates
+from workbench.induction.dataset import CONTINUOUS, NOMINAL, ORDERED, Data
+from workbench.induction.division import apply_test
+from workbench.induction.draft import TESTS_USED, Draft, claim, halted
+from workbench.induction.grower import count_classes
+from workbench.induction.kernel import helper, supplies
+from workbench.induction.lists import CODE_SHIFT, POSITION, known_count, tally
+from workbench.induction.splits import BELOW_MIDPOINT, route_ordered, write_test
+from workbench.induction.tree import STAY, Longs, Structs
+from workbench.induction.workspace import Division, Search
+
+
+@supplies(grower.describe, CartMethod)
+def describe(method: CartMethod, draft: Draft, node: int, records: Structs, depth: int) -> bool:
+    held, targets = draft.nodes[node], method.targets
+    if len(targets):
+        # Measured from one of its own values, a constant node has exactly no risk.
+        origin, weight, total, squares = targets[records[0]["row"]], 0.0, 0.0, 0.0
+        for position in range(len(records)):
+            weight += records[position]["weight"]
+            total += records[position]["weight"] * (targets[records[position]["row"]] - origin)
+        mean = origin + total / weight
+        for position in range(len(records)):
+            squares += records[position]["weight"] * (targets[records[position]["row"]] - mean) ** 2
+        held["records"], held["weight"], held["mean"], held["risk"] = len(records), weight, mean, squares
+    else:
+        count_classes(draft, node, records)
+        counts, held["risk"] = draft.counts[node], np.inf
+        for predicted in range(len(counts)):
+            risk = 0.0
+            for actual in range(len(counts)):
+                risk += counts[actual] * method.losses[actual, predicted]
+            if risk * TIE < held["risk"]:
+                held["risk"], held["label"] = risk, predicted
+    return bool(
+        len(records) >= method.min_parent and depth < method.max_depth and held["risk"] > method.least_risk
+    )
+
+
+@helper
+def _summarise(
+    method: CartMethod, data: Data, search: Search, mean: float, columns: int, records: Structs
+) -> None:
+    """Each record's amount and mass, the node's totals, and the rows of every tabled field."""
+    channel, amount, mass, totals = search.channel, search.amount, search.mass, search.totals[NODE]
+    stride, is_regression, table, counts = (
+        columns + 2,
+        len(method.targets) > 0,
+        search.tables[0],
+        search.tables[1],
+    )
+    for position in range(len(records)):
+        channel[position], amount[position] = records[position]["label"], 1.0
+    if not method.has_unit_masses:
+        tally(data, records, channel, amount, counts, stride)
+    for column in range(stride):
+        totals[column] = 0.0
+    for position in range(len(records)):
+        record = records[position]
+        if is_regression:
+            mass[position] = record["weight"]
+            amount[position] = added = record["weight"] * (method.targets[record["row"]] - mean)
+        else:
+            mass[position] = added = record["weight"] * method.masses[record["label"]]
+            amount[position] = added * record["label"]
+        totals[record["label"]] += added
+        totals[columns] += mass[position]
+    masses = search.tables[2] if is_regression else table
+    tally(data, records, channel, mass, masses, stride)
+    if is_regression:
+        tally(data, records, channel, amount, table, stride)
+    if method.has_unit_masses:
+        counts = masses
+    for row in range(0, data.table_rows * stride, stride):
+        row_mass, row_count = 0.0, 0.0
+        for column in range(columns):
+            row_mass += masses[(row + column) & POSITION]
+            row_count += counts[(row + column) & POSITION]
+        table[row + columns], table[row + columns + 1] = row_mass, row_count
+
+
+@supplies(grower.offer_splits, CartMethod)
+def offer_splits(
+    method: CartMethod,
+    data: Data,
+    draft: Draft,
+    search: Search,
+    node: int,
+    records: Structs,
+    lists: Longs,
+    start: int,
+) -> None:
+    """A field makes an offer only if it beats all before it, which spares most of the scoring."""
+    held, totals, order, least = draft.nodes[node], search.totals, search.marks, method.min_child
+    columns = max(draft.counts.shape[1], 1)
+    stride, measure = columns + 2, method.measure if columns > 2 else GINI
+    _summarise(method, data, search, held["mean"], columns, records)
+    known = totals[KNOWN]
+    # Less than this is rounding.
+    to_beat = max(
+        method.least_score / TIE**2, 1e-13 * (held["risk"] if len(method.targets) else totals[NODE, columns])
+    )
+    for index in range(len(data.fields)):
+        field, offer = data.fields[index], search.offers[index]
+        levels, offer["branches"], offer["flipped"], score = field["levels"], 0, 0, 0.0
+        if field["list"] >= 0:
+            entries = lists[field["list"]][start : start + len(records)]
+            count = known_count(entries, levels)
+            for column in range(stride):
+                known[column] = totals[NODE, column]
+            for rank in range(count, len(entries)):
+                position = entries[rank] & POSITION
+                known[search.channel[position]] -= (
+                    search.amount[position] if columns == 1 else search.mass[position]
+                )
+                known[columns] -= search.mass[position]
+            if columns > 2:
+                last, score = best_cut_of_classes(
+                    entries[:count], search.channel, search.mass, measure, columns, totals, least, to_beat
+                )
+            else:
+                # Gini on two classes is twice the sum of squares of their numbers.
+                last, score = best_cut_of_numbers(
+                    entries[:count],
+                    search.amount,
+                    search.mass,
+                    known[columns - 1],
+                    known[columns],
+                    least,
+                    to_beat / columns,
+                )
+                score *= columns
+            if last < 0:
+                continue
+            offer["cut"], offer["above"] = entries[last] >> CODE_SHIFT, entries[last + 1] >> CODE_SHIFT
+        elif field["row"] < 0:
+            continue
+        else:
+            table, count = search.tables[0][field["row"] * stride :], 0
+            for column in range(stride):
+                known[column] = 0.0
+            for level in range(levels):
+                if table[level * stride + columns + 1]:
+                    order[count], count = level, count + 1
+                    for column in range(stride):
+                        known[column] += table[(level * stride + column) & POSITION]
+            if count < 2:
+                continue
+            taken, apart = 0, 0
+            if field["kind"] == NOMINAL and columns > 2 and count <= MOST_LEVELS_TO_ENUMERATE:
+                apart, score = best_subset(table, order, count, measure, columns, totals, least, to_beat)
+            else:
+                if field["kind"] == NOMINAL:
+                    rank_levels(table, order, count, columns, totals, search.sides[0])
+                taken, score = best_run(table, order, count, measure, columns, totals, least, to_beat)
+            if not taken and not apart:
+                continue
+            if field["kind"] == NOMINAL:
+                route_levels(search.routes[field["row"] :], levels, order, count, taken, apart)
+            else:
+                offer["cut"], offer["above"] = order[taken - 1], order[taken]
+            if field["kind"] == ORDERED:
+                route_ordered(search, field["row"], levels, (offer["cut"] + offer["above"] - 1) // 2, 0)
+        offer["branches"], offer["gain"], to_beat = 2, score, score
+
+
+@supplies(grower.choose_split, CartMethod)
+def choose_split(method: CartMethod, data: Data, draft: Draft, search: Search, node: int) -> None:
+    winner, held = -1, draft.nodes[node]
+    for index in range(len(search.offers)):
+        winner = index if search.offers[index]["branches"] else winner
+    slot = claim(draft.shared, TESTS_USED, 1 + method.surrogates, len(draft.tests)) if winner >= 0 else -1
+    if slot >= 0:
+        write_test(data, search, winner, BELOW_MIDPOINT, draft, slot)
+        held["branches"], held["test"], held["tests"], held["score"] = (
+            2,
+            slot,
+            1,
+            search.offers[winner]["gain"],
+        )
+
+
+@supplies(grower.place_records, CartMethod)
+def place_records(
+    method: CartMethod,
+    data: Data,
+    draft: Draft,
+    search: Search,
+    division: Division,
+    node: int,
+    records: Structs,
+    lists: Longs,
+    start: int,
+) -> None:
+    held, branch = draft.nodes[node], division.branch
+    apply_test(data.fields, data.codes, draft.tests, held["test"], draft.routes, records, branch)
+    # By branch: the weight, the mass, and the sum of the target or of the class positions.
+    sums, unplaced = search.totals, 0
+    for side in range(2):
+        sums[side, 0], sums[side, 1], sums[side, 2] = 0.0, 0.0, 0.0
+    for position in range(len(records)):
+        record, side = records[position], branch[position]
+        unplaced += side < 0
+        if side >= 0:
+            mass = record["weight"] * method.masses[record["label"]]
+            sums[side, 0] += record["weight"]
+            sums[side, 1] += mass
+            sums[side, 2] += mass * (
+                method.targets[record["row"]] if len(method.targets) else record["label"]
+            )
+    # Ties go to what rpart calls the right child: the one with the higher mean.
+    sides, right = (sums[0, 0], sums[1, 0]), int(sums[0, 2] * sums[1, 1] < sums[1, 2] * sums[0, 1])
+    field = data.fields[draft.tests[held["test"]]["field"]]
+    can_miss = field["gaps"] or (field["kind"] != CONTINUOUS and field["levels"] > 2)
+    if method.surrogates and (can_miss or not method.spares_surrogates):
+        add_surrogates(method, data, draft, search, branch, node, records, lists, start, sides, right)
+    heavier = STAY if sides[0] == sides[1] else int(sides[0] < sides[1])
+    held["fallback"] = right if heavier == STAY else heavier
+    for position in range(len(records) if unplaced and not halted(draft.shared) else 0):
+        if branch[position] < 0:
+            for test in range(held["test"] + 1, held["test"] + held["tests"]):
+                if branch[position] < 0:
+                    one = records[position : position + 1]
+                    apply_test(
+                        data.fields, data.codes, draft.tests, test, draft.routes, one, branch[position:]
+                    )
+            branch[position] = heavier if branch[position] < 0 else branch[position]

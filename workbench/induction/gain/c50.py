@@ -1,0 +1,244 @@
+"""C5.0 from end to end: winnowing, each trial's tree and rules, and boosting."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.induction import classify
+from workbench.induction.dataset import CONTINUOUS, Dataset
+from workbench.induction.gain import steps  # noqa: F401  (supplies the grower's steps)
+from workbench.induction.gain.method import BY_LEVEL, C50, GROUPED, GainMethod
+from workbench.induction.grower import Grower
+from workbench.induction.pruning import tidy
+from workbench.induction.pruning.error_based import collapsed, prune_by_error
+from workbench.induction.pruning.whole_tree import prune_globally
+from workbench.induction.rules.building import RuleOptions, rules_from
+from workbench.induction.rules.rule_set import RuleSet
+from workbench.induction.scoring import Inputs
+from workbench.induction.splits import SINGLE_DATA_VALUE
+from workbench.induction.tree import Flags, Floats, Tree
+from workbench.task import Task
+
+LEAST_BRANCH = 0.05
+
+Remember = Callable[[Hashable, Callable[[], Tree]], Tree]
+
+
+@dataclass(frozen=True)
+class Options:
+    min_records: int = 2
+    confidence: float = 0.25
+    groups: bool = False
+    prunes_globally: bool = True
+    makes_rules: bool = False
+    trials: int = 1
+    winnows: bool = False
+    costs: Floats | None = None
+
+
+class Trial(NamedTuple):
+    tree: Tree
+    rules: RuleSet | None
+
+
+class Outcome(NamedTuple):
+    trials: list[Trial]
+    winnowed: Flags
+    """By field: whether winnowing dropped it."""
+
+
+def learn(dataset: Dataset, weights: Floats, options: Options, task: Task, remember: Remember) -> Outcome:
+    """`remember` may keep the first grown tree, under a key of all that growing it depends on."""
+    builder = _Builder(dataset, weights / weights.mean(), options)
+    winnowed = np.zeros(len(dataset.fields), bool)
+    if options.winnows:
+        winnowed = builder.fields_to_winnow(task.part(0, 0.3))
+        builder, task = (
+            _Builder(dataset.restricted(~winnowed), builder.case_weights, options),
+            task.part(0.3, 1),
+        )
+    return Outcome(builder.boost(task, remember), winnowed)
+
+
+class _Builder:
+    def __init__(self, dataset: Dataset, weights: Floats, options: Options) -> None:
+        self.dataset, self.case_weights, self.options = dataset, weights, options
+        self.levels = dataset.fields["levels"]
+        # With two classes, costs reweight the records.
+        self.factors = np.ones(dataset.classes)
+        if options.costs is not None and dataset.classes == 2:
+            dearness = np.maximum(options.costs.sum(axis=1), 1e-6 * options.costs.max() or 1)
+            self.factors = dearness / dearness[dataset.labels].mean()
+        self.weights = weights * self.factors[dataset.labels]
+        average_share = 1 - float(np.clip((len(dataset) // dataset.classes - 500) / 500, 0, 1))
+        self.method = GainMethod(
+            program=C50,
+            plain=1 / self.factors,
+            min_weight=float(options.min_records * self.factors.min()),
+            placement=SINGLE_DATA_VALUE,
+            least_branch=LEAST_BRANCH,
+            nominal=GROUPED if options.groups else BY_LEVEL,
+            average_share=average_share,
+            description_share=1 - average_share,
+        )
+        self.grower = self._grower(len(dataset), dataset.usable)
+
+    def _grower(self, records: int, usable: Flags) -> Grower:
+        """Without grouping, a field with very many levels for the records is never tested, unless all are."""
+
+        def is_many_valued(records: int) -> Flags:
+            return np.asarray(
+                (self.dataset.fields["kind"] != CONTINUOUS) & (self.levels + 1 >= 0.3 * records)
+            )
+
+        is_lifted = self.options.groups or is_many_valued(len(self.dataset))[self.dataset.usable].all()
+        return Grower(self.dataset.restricted(usable if is_lifted else usable & ~is_many_valued(records)))
+
+    def _grown(self, grower: Grower, method: GainMethod, weights: Floats, task: Task) -> Tree:
+        return collapsed(grower.grow(method, self.dataset.records(weights), task), method, self.levels)
+
+    def _pruned(
+        self, grower: Grower, method: GainMethod, tree: Tree, weights: Floats, regrows: bool, task: Task
+    ) -> Tree:
+        records, costs = self.dataset.records(weights), self.options.costs
+        tree = prune_by_error(grower, method, tree, records, self.options.confidence, task, regrows=regrows)
+        if costs is None:
+            return tree
+        counts, nodes = tree.counts * method.plain, tree.nodes.copy()
+        nodes["weight"] = counts.sum(axis=1)
+        nodes["label"] = np.where(nodes["weight"] > 0, (counts @ costs).argmin(axis=1), nodes["label"])
+        nodes["risk"] = nodes["weight"] - counts[np.arange(len(nodes)), nodes["label"]]
+        return replace(tree, nodes=nodes, counts=counts)
+
+    def _tidied(self, tree: Tree, merges_full_leaves: bool) -> Tree:
+        ungrouped = tidy.EMPTY_AND_FULL_APART if merges_full_leaves else tidy.EMPTY_ONES
+        return tidy.tidied(tree, self.dataset.fields, tidy.ALL if self.options.groups else ungrouped)
+
+    def _errors(self, tree: Tree, weights: Floats, task: Task) -> float:
+        if not self.dataset.fields["gaps"][tree.tests["field"]].any():
+            return float(tree.nodes["risk"][tree.is_leaf].sum())
+        labels, _confidence = classify.in_training(
+            tree, None, Inputs.of(self.dataset), task
+        ).for_each_record()
+        return float(weights[labels != self.dataset.labels].sum())
+
+    def _trial(
+        self, grown: Tree, method: GainMethod, weights: Floats, first: Tree | None, task: Task
+    ) -> Trial:
+        options, pruning = self.options, task.part(0, 0.2 if self.options.makes_rules else 1)
+        tree = self._pruned(self.grower, method, grown, weights, first is None, pruning)
+        if options.prunes_globally and options.costs is None:
+            errors = self._errors(tree, weights, pruning.part(1, 1))
+            tree = prune_globally(tree, errors, len(self.dataset), self.levels)
+        tree = self._tidied(tree, first is None and not options.makes_rules)
+        if not options.makes_rules:
+            return Trial(tree, None)
+        errors = (
+            self._errors(tree, weights, pruning.part(1, 1))
+            if options.costs is None
+            else tree.nodes["risk"][0]
+        )
+        priced = np.isin(np.arange(len(self.levels)), (first or tree).tests["field"])
+        rule_options = RuleOptions(
+            method.min_weight, errors, method.plain, options.costs, options.groups, priced
+        )
+        return Trial(tree, rules_from(tree, self.dataset, weights, rule_options, task.part(0.2, 1)))
+
+    def boost(self, task: Task, remember: Remember) -> list[Trial]:
+        dataset, method, weights, wanted = self.dataset, self.method, self.weights, self.options.trials
+        growth_share = 0.3 if self.options.makes_rules else 0.75
+        first_part = task.part(0, 1 / wanted)
+        key = (method.min_weight, method.nominal, self.factors.tobytes(), dataset.usable.tobytes())
+        grown = remember(
+            key, lambda: self._grown(self.grower, method, weights, first_part.part(0, growth_share))
+        )
+        trials = [self._trial(grown, method, weights, None, first_part.part(growth_share, 1))]
+        if wanted == 1:
+            return trials
+        method = method._replace(leaves_per_weight=1.1 * self._leaf_count(trials[0].tree) / len(dataset))
+        totals, rows = np.zeros((dataset.classes, len(dataset))), np.arange(len(dataset))
+        never_wrong = float(self.factors.min())
+        for number in range(1, wanted):
+            part = task.part(number / wanted, (number + 1) / wanted)
+            labels, confidence = self._verdicts(trials[-1], part.part(0, 0)).for_each_record()
+            totals[labels, rows] += confidence
+            if number > wanted / 2:
+                is_hopeless = totals.max(axis=0) - totals[dataset.labels, rows] > wanted - number
+                weights = np.where(is_hopeless, 0.0, weights)
+            in_use = weights > 0
+            wrong = (labels != dataset.labels) & in_use
+            wrong_weight, used = float(weights[wrong].sum()), np.count_nonzero(in_use)
+            right_weight = float(weights.sum()) - wrong_weight
+            if wrong_weight < 0.1:
+                break
+            is_trivial = len(trials[-1].tree) == 1 if trials[-1].rules is None else not len(trials[-1].rules)
+            if wrong_weight / used >= 0.49 or (number > 1 and is_trivial):
+                trials = trials[: max(number - 1, 1)]
+                break
+            moved, scale = (right_weight - wrong_weight) / 4, used / (right_weight + wrong_weight)
+            shrink = scale * (right_weight - moved) / right_weight
+            raised = scale * (weights + moved / np.count_nonzero(wrong))
+            weights = np.where(wrong, raised, np.maximum(0.001, weights * shrink)) * in_use
+            never_wrong *= shrink
+            # On large tables, records that were never wrong are in time left out of the growing.
+            is_spared = len(dataset) > 4001 and never_wrong <= 0.2
+            growing = weights * (weights > never_wrong + 0.001) if is_spared else weights
+            grown = self._grown(self.grower, method, growing, part.part(0, growth_share))
+            trials.append(self._trial(grown, method, weights, trials[0].tree, part.part(growth_share, 1)))
+        return trials if len(trials) > 2 else trials[:1]
+
+    def _verdicts(self, trial: Trial, task: Task) -> classify.Verdicts:
+        inputs = Inputs.of(self.dataset)
+        if trial.rules is None:
+            return classify.in_training(trial.tree, self.options.costs, inputs, task)
+        return classify.by_rules(trial.rules, inputs, task, training=True)
+
+    def _leaf_count(self, tree: Tree) -> int:
+        """Non-empty leaves; one that was merged from several levels, or follows an ordered test, counts for each."""
+        counts = np.ones(len(tree), np.int64)
+        if not self.options.groups and not self.options.makes_rules:
+            for node in tree.nodes[~tree.is_leaf]:
+                field, route = tree.tests[node["test"]][["field", "route"]].tolist()
+                if route >= 0:
+                    branches = tree.routes[route : route + self.levels[field]]
+                    counts[node["child"] :][: node["branches"]] = np.bincount(
+                        branches[branches >= 0], minlength=node["branches"]
+                    )
+        return int(counts[tree.is_leaf & (tree.nodes["weight"] > 0)].sum())
+
+    def fields_to_winnow(self, task: Task) -> Flags:
+        """Those that a tree grown on half the records does not use, or does better without on the other half."""
+        dataset = self.dataset
+        by_class = np.argsort(dataset.labels, kind="stable")
+        place_in_class = np.empty(len(dataset), np.int64)
+        place_in_class[by_class] = np.arange(len(dataset)) - np.searchsorted(
+            dataset.labels[by_class], dataset.labels[by_class]
+        )
+        building = np.zeros(len(dataset), bool)
+        building[np.flatnonzero(place_in_class % 2 == 0)[: len(dataset) // 2]] = True
+        checking, actual = Inputs.of(dataset, ~building), dataset.labels[~building]
+        costs = 1 - np.eye(dataset.classes) if self.options.costs is None else self.options.costs
+        method = self.method._replace(
+            min_weight=max(self.method.min_weight / 2, 2.0), average_share=0.0, description_share=0.0
+        )
+
+        def trees(usable: Flags, part: Task) -> tuple[Tree, Tree]:
+            grower, weights = self._grower(len(dataset) // 2, usable), self.weights * building
+            grown = self._grown(grower, method, weights, part)
+            return grown, self._tidied(
+                self._pruned(grower, method, grown, weights, True, part.part(1, 1)), True
+            )
+
+        def errors(tree: Tree, inputs: Inputs) -> float:
+            verdicts = classify.in_training(tree, self.options.costs, inputs, task.part(0.5, 0.5))
+            return float(costs[actual, verdicts.for_each_record()[0]] @ self.case_weights[~building])
+
+        grown, tree = trees(dataset.usable, task.part(0, 0.5))
+        base, harmful = errors(tree, checking), np.zeros(len(self.levels), bool)
+        for field in np.unique(tree.tests["field"]):
+            harmful[field] = errors(tree, checking.without(field)) < base - 1e-9
+        if harmful.any() and errors(trees(~harmful, task.part(0.5, 1))[1], checking) > base + 1e-9:
+            harmful[:] = False
+        return np.asarray(harmful | ~np.isin(np.arange(len(self.levels)), grown.tests["field"]))

@@ -1,0 +1,326 @@
+"""The one grower. A learner is a tuple of constants, and supplies the steps declared here."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Protocol
+
+import numpy as np
+
+from workbench.induction.dataset import RECORD, Data, Dataset
+from workbench.induction.division import divide_lists, divide_records, plan_division
+from workbench.induction.draft import (
+    CANCELLED,
+    DRAFT_FULL,
+    HALT,
+    NODES_USED,
+    PROGRESS,
+    PROGRESS_UNIT,
+    WORKSPACE_FULL,
+    Draft,
+    claim,
+    finished,
+    halted,
+    new_draft,
+)
+from workbench.induction.instructions import fetch_add
+from workbench.induction.kernel import helper, kernel, step
+from workbench.induction.lists import sort_lists
+from workbench.induction.threads import Job, batches, map_jobs, run_jobs
+from workbench.induction.tree import Floats, Longs, Structs, Tree
+from workbench.induction.workspace import Division, Search, Workspaces
+from workbench.task import Task
+
+# A job smaller than this many values costs more to hand to a thread than it gains.
+_LEAST_VALUES_TO_SHARE = 40_000
+
+
+class Method(Protocol):
+    @property
+    def plain(self) -> Floats:
+        """By class, what turns a record's weight into the weight by which missing values are shared."""
+
+    @property
+    def least_branch(self) -> float:
+        """A lighter branch stays empty."""
+
+    @property
+    def tests_per_node(self) -> int: ...
+
+    @property
+    def pairs_levels(self) -> bool:
+        """Whether it needs a number for each pair of a field's levels."""
+
+
+@step
+def describe(method: Any, draft: Draft, node: int, records: Structs, depth: int) -> bool:
+    """Fill in what the node holds and predicts, and tell whether to look for a split."""
+    raise NotImplementedError
+
+
+@step
+def offer_splits(
+    method: Any,
+    data: Data,
+    draft: Draft,
+    search: Search,
+    node: int,
+    records: Structs,
+    lists: Longs,
+    start: int,
+) -> None:
+    """Put each field's candidate split in `search.offers`."""
+    raise NotImplementedError
+
+
+@step
+def choose_split(method: Any, data: Data, draft: Draft, search: Search, node: int) -> None:
+    """Give the node the winning offer as its test, if there is a winner."""
+    raise NotImplementedError
+
+
+@step
+def place_records(
+    method: Any,
+    data: Data,
+    draft: Draft,
+    search: Search,
+    division: Division,
+    node: int,
+    records: Structs,
+    lists: Longs,
+    start: int,
+) -> None:
+    """Put each record's branch under the node's test in `division.branch`."""
+    raise NotImplementedError
+
+
+@helper
+def count_classes(draft: Draft, node: int, records: Structs) -> None:
+    """The node's class weights, with the first of the heaviest as its label."""
+    counts, held = draft.counts[node], draft.nodes[node]
+    for label in range(len(counts)):
+        counts[label] = 0.0
+    for position in range(len(records)):
+        counts[records[position]["label"]] += records[position]["weight"]
+    weight, best = 0.0, 0
+    for label in range(len(counts)):
+        weight += counts[label]
+        if counts[label] > counts[best] * (1 + 1e-12):
+            best = label
+    held["records"], held["weight"], held["risk"] = len(records), weight, weight - counts[best]
+    if len(records):
+        held["label"] = best
+
+
+@kernel
+def _describe_root(method: Any, draft: Draft, records: Structs) -> bool:
+    return describe(method, draft, 0, records, 0)
+
+
+@kernel
+def _divide(
+    method: Any,
+    draft: Draft,
+    division: Division,
+    pending: Structs,
+    waiting: int,
+    records: Structs,
+    lists: Longs,
+    to_records: Structs,
+    to_lists: Longs,
+    to: int,
+) -> int:
+    """Replace `pending[waiting]` by those of its children that may be split, and count all that wait."""
+    node, start, size = (
+        draft.nodes[pending[waiting]["node"]],
+        pending[waiting]["start"],
+        pending[waiting]["size"],
+    )
+    depth, before, count, settled = pending[waiting]["depth"] + 1, waiting, node["branches"], 0.0
+    node["child"] = claim(draft.shared, NODES_USED, count, len(draft.nodes))
+    if node["child"] < 0:
+        return 0
+    divide_records(division, records[start : start + size], count, to_records[to:])
+    for branch in range(count):
+        child, first = node["child"] + branch, to + division.branches[branch]["start"]
+        held = division.branches[branch]["size"]
+        draft.nodes[child]["label"], draft.nodes[child]["mean"] = node["label"], node["mean"]
+        if held and describe(method, draft, child, to_records[first : first + held], depth):
+            entry = pending[waiting]
+            entry["node"], entry["start"], entry["size"], entry["depth"] = child, first, held, depth
+            waiting += 1
+        else:
+            settled += draft.nodes[child]["weight"]
+    fetch_add(draft.shared, PROGRESS, int(settled * PROGRESS_UNIT))
+    if waiting > before:
+        divide_lists(division, size, count, lists, start, to_lists, to)
+    return waiting
+
+
+@kernel
+def grow_subtree(
+    method: Any,
+    data: Data,
+    draft: Draft,
+    search: Search,
+    division: Division,
+    pending: Structs,
+    records: Structs,
+    lists: Longs,
+    only_plan: bool,
+) -> int:
+    """Grow the node in `pending[0]`, keeping its test if it has one.
+
+    The children of a node take its place in `records` and `lists`, and run on past its end when missing
+    values make them larger; the last is grown first, so nothing is in their way.
+    With `only_plan`, stop before dividing the first node, and return the room that its children need.
+    """
+    waiting = 1
+    while waiting and not halted(draft.shared):
+        waiting -= 1
+        node, start = pending[waiting]["node"], pending[waiting]["start"]
+        held = records[start : start + pending[waiting]["size"]]
+        if not draft.nodes[node]["branches"]:
+            offer_splits(method, data, draft, search, node, held, lists, start)
+            choose_split(method, data, draft, search, node)
+        if not draft.nodes[node]["branches"] or halted(draft.shared):
+            fetch_add(draft.shared, PROGRESS, int(draft.nodes[node]["weight"] * PROGRESS_UNIT))
+            continue
+        place_records(method, data, draft, search, division, node, held, lists, start)
+        total = plan_division(
+            division, held, draft.nodes[node]["branches"], method.plain, method.least_branch
+        )
+        if only_plan:
+            return total
+        if start + total > len(records):
+            draft.shared[HALT] = WORKSPACE_FULL
+        else:
+            waiting = _divide(
+                method, draft, division, pending, waiting, records, lists, records, lists, start
+            )
+    return 0
+
+
+class Grower:
+    """Grows trees on any weighted set of one table's records."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self._draft_room = 1
+        self._workspace_room = 4 if dataset.fields["gaps"][dataset.usable].any() else 2
+        self._workspaces: dict[tuple[int, int, bool], Workspaces] = {}
+
+    def grow(self, method: Method, records: Structs, task: Task) -> Tree:
+        def roots(draft: Draft, workspaces: Workspaces) -> list[Job]:
+            if not _describe_root(method, draft, records):
+                return []
+            lists = self._sorted_lists(workspaces, records, task.part(0, 0))
+            return [
+                partial(
+                    self._grow_node, method, draft, workspaces, records.copy(), lists, (0, 0, len(records), 0)
+                )
+            ]
+
+        return self.edit(method, None, records, roots, task)
+
+    def edit(
+        self,
+        method: Method,
+        tree: Tree | None,
+        records: Structs,
+        jobs: Callable[[Draft, Workspaces], list[Job]],
+        task: Task,
+    ) -> Tree:
+        """Run jobs on a draft of the tree; should they run out of room, start again with more."""
+        whole = float(records["weight"].sum()) * PROGRESS_UNIT or 1.0
+        while True:
+            draft, workspaces = self._room_for(method, tree)
+            try:
+                run_jobs(jobs(draft, workspaces), partial(_report, task, draft, whole))
+            except BaseException:
+                draft.shared[HALT] = CANCELLED
+                raise
+            if not draft.shared[HALT]:
+                return finished(draft, self.dataset.fields["levels"])
+            if draft.shared[HALT] == DRAFT_FULL:
+                self._draft_room *= 4
+            else:
+                self._workspace_room *= 4
+
+    def is_small(self, size: int) -> bool:
+        """Whether a node is one thread's work, with all beneath it. The number of threads must not matter."""
+        return size <= len(self.dataset) // 16 or size * len(self.dataset.fields) <= _LEAST_VALUES_TO_SHARE
+
+    def _room_for(self, method: Method, tree: Tree | None) -> tuple[Draft, Workspaces]:
+        fields = self.dataset.data.fields
+        levels = int(fields["levels"][fields["row"] >= 0].max(initial=2))
+        splits = (len(self.dataset) + 64) * self._draft_room
+        tests = splits * method.tests_per_node
+        draft = new_draft(
+            self.dataset.classes, splits * 4, tests, min(tests * min(levels, 16), 2**31 - 1), tree
+        )
+        key = (self._workspace_room, self._draft_room, method.pairs_levels)
+        if key not in self._workspaces:
+            nodes = splits * 8  # a draft may hold a tree from another draft, and as much again
+            self._workspaces = {
+                key: Workspaces(self.dataset, self._workspace_room, nodes, levels * method.pairs_levels)
+            }
+        return draft, self._workspaces[key]
+
+    def _sorted_lists(self, workspaces: Workspaces, records: Structs, task: Task) -> Longs:
+        lists, data = np.empty((workspaces.list_count, len(records)), np.int64), self.dataset.data
+
+        def sort(batch: range) -> None:
+            with workspaces.borrowed() as work:
+                spare = work.division.spare_list
+                sort_lists(
+                    data.fields, data.codes, records, lists, batch.start, batch.stop, spare, work.search.marks
+                )
+
+        map_jobs(sort, batches(len(data.fields), len(records) * bool(len(lists))), task)
+        return lists
+
+    def _grow_node(
+        self,
+        method: Method,
+        draft: Draft,
+        workspaces: Workspaces,
+        records: Structs,
+        lists: Longs,
+        entry: tuple[int, int, int, int],
+    ) -> list[Job]:
+        """Grow a small node to the end. Only split a large one, and return its children as jobs."""
+        node, start, size, depth = entry
+        with workspaces.borrowed() as work:
+            shared = (method, self.dataset.data, draft, work.search, work.division, work.pending)
+            if self.is_small(size):
+                capacity = workspaces.capacity(size)
+                own_lists = work.lists[: len(lists) * capacity].reshape(len(lists), capacity)
+                own_lists[:, :size] = lists[:, start : start + size]
+                work.records[:size].view(np.int64)[:] = records[start : start + size].view(np.int64)
+                work.pending[0] = (node, 0, size, depth)
+                grow_subtree(*shared, work.records[:capacity], own_lists, False)
+                return []
+            work.pending[0] = entry
+            total = grow_subtree(*shared, records, lists, True)
+            if not total:
+                return []
+            to_records, to_lists = records, lists
+            if total > size:
+                to_records, to_lists, start = (
+                    np.empty(total, RECORD),
+                    np.empty((len(lists), total), np.int64),
+                    0,
+                )
+            count = _divide(
+                method, draft, work.division, work.pending, 0, records, lists, to_records, to_lists, start
+            )
+            children = sorted(work.pending[:count].tolist(), key=lambda child: -child[2])
+        return [
+            partial(self._grow_node, method, draft, workspaces, to_records, to_lists, child)
+            for child in children
+        ]
+
+
+def _report(task: Task, draft: Draft, whole: float) -> None:
+    task.report(draft.shared[PROGRESS] / whole)

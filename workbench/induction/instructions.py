@@ -1,0 +1,87 @@
+"""Processor instructions that numba has no name for: atomics, bit counts and a vector logarithm."""
+
+import math
+from collections.abc import Callable
+from typing import Any, cast
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+LANES = 8
+
+_SQRT_HALF_BITS = 0x3FE6A09E667F3BCD
+_MANTISSA_BITS = 52
+# lg m = 2 atanh(s) / ln 2 with s = (m - 1) / (m + 1); ten terms reach double precision.
+_SERIES = [2 / math.log(2) / power for power in range(19, 0, -2)]
+
+
+def _instruction(returns: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Wrap `emit(builder, *values)`, in which an array arrives as the pointer to its data."""
+
+    def wrap(emit: Callable[..., Any]) -> Callable[..., Any]:
+        def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
+            values = []
+            for index, kind in enumerate(signature.args[0]):
+                value = builder.extract_value(packed[0], index)
+                if isinstance(kind, types.Array):
+                    values.append(context.make_array(kind)(context, builder, value).data)
+                else:
+                    values.append(context.cast(builder, value, kind, types.int64))
+            return emit(builder, *values) or context.get_dummy_value()
+
+        def typed(_context: Any, *arguments: Any) -> Any:
+            return returns(types.StarArgTuple.from_types(arguments)), generate
+
+        return cast(Callable[..., Any], intrinsic(typed))
+
+    return wrap
+
+
+@_instruction(types.int64)
+def fetch_add(builder: Any, counters: Any, index: Any, amount: Any) -> Any:
+    """Add to a counter that threads share, and return its former value."""
+    return builder.atomic_rmw("add", builder.gep(counters, [index]), amount, "monotonic")
+
+
+@_instruction(types.int64)
+def fetch(builder: Any, counters: Any, index: Any) -> Any:
+    """Read a counter that another thread may change; a plain read can be hoisted out of a loop."""
+    return builder.load_atomic(builder.gep(counters, [index]), "monotonic", 8)
+
+
+@_instruction(types.int64)
+def count_bits(builder: Any, word: Any) -> Any:
+    return builder.ctpop(word)
+
+
+@_instruction(types.int64)
+def lowest_bit(builder: Any, word: Any) -> Any:
+    return builder.cttz(word, ir.IntType(1)(0))
+
+
+@_instruction(types.void)
+def x_lg_x(builder: Any, source: Any, target: Any, start: Any) -> None:
+    """target[i] = x lg x for the `LANES` values x of source from `start`; about 0 where x <= 0."""
+    floats, whole = ir.VectorType(ir.DoubleType(), LANES), ir.VectorType(ir.IntType(64), LANES)
+
+    def every(kind: Any, value: float) -> Any:
+        return ir.Constant(kind, [value] * LANES)
+
+    def at(array: Any) -> Any:
+        return builder.bitcast(builder.gep(array, [start]), floats.as_pointer())
+
+    x, tiny, one = builder.load(at(source), align=8), every(floats, 1e-100), every(floats, 1.0)
+    x = builder.select(builder.fcmp_ordered(">", x, tiny), x, tiny)
+    # x = m 2^exponent, with m between the square roots of 1/2 and 2.
+    bits, shift = builder.bitcast(x, whole), every(whole, _MANTISSA_BITS)
+    exponent = builder.ashr(builder.sub(bits, every(whole, _SQRT_HALF_BITS)), shift)
+    m = builder.bitcast(builder.sub(bits, builder.shl(exponent, shift)), floats)
+    s = builder.fdiv(builder.fsub(m, one), builder.fadd(m, one))
+    square, series, fused = builder.fmul(s, s), every(floats, _SERIES[0]), ("contract",)
+    for coefficient in _SERIES[1:]:
+        series = builder.fadd(
+            builder.fmul(series, square, flags=fused), every(floats, coefficient), flags=fused
+        )
+    exponent = builder.sitofp(builder.trunc(exponent, ir.VectorType(ir.IntType(32), LANES)), floats)
+    builder.store(builder.fmul(x, builder.fadd(builder.fmul(series, s), exponent)), at(target), align=8)

@@ -1,0 +1,94 @@
+"""Sorted lists and count tables: the two ways in which a node sees a field.
+
+An entry of a list holds a record's code in its high half and its position in the node in its low half.
+Missing values stand last.
+"""
+
+from workbench.induction.dataset import Data
+from workbench.induction.kernel import helper, kernel
+from workbench.induction.tree import Floats, Ints, Longs, Structs
+from workbench.induction.workspace import Positions
+
+CODE_SHIFT = 32
+POSITION = (1 << CODE_SHIFT) - 1
+
+_MOST_FOR_INSERTION = 24
+_MOST_DIGIT_BITS = 11
+
+
+@kernel
+def sort_lists(
+    fields: Structs,
+    codes: Ints,
+    records: Structs,
+    lists: Longs,
+    first: int,
+    last: int,
+    spare: Longs,
+    tallies: Longs,
+) -> None:
+    """Fill the lists of the fields from `first` up to `last`, by radix sort of their codes."""
+    size, digit_bits = len(records), 4
+    while digit_bits < _MOST_DIGIT_BITS and 1 << digit_bits < size:
+        digit_bits += 1
+    for index in range(first, last):
+        field = fields[index]
+        if field["list"] < 0:
+            continue
+        bits = 1
+        while field["levels"] >> bits:
+            bits += 1
+        passes = 0 if size <= _MOST_FOR_INSERTION else (bits + digit_bits - 1) // digit_bits
+        source, target = lists[field["list"]], spare
+        if passes % 2:
+            source, target = target, source
+        for position in range(size):
+            source[position] = codes[index, records[position]["row"]] << CODE_SHIFT | position
+        if not passes:
+            for position in range(1, size):
+                entry, hole = source[position], position
+                while hole and source[hole - 1] > entry:
+                    source[hole] = source[hole - 1]
+                    hole -= 1
+                source[hole] = entry
+        for done in range(passes):
+            width = (bits + passes - 1) // passes
+            shift, mask = CODE_SHIFT + done * width, ((1 << width) - 1) & POSITION
+            for digit in range(mask + 1):
+                tallies[digit] = 0
+            for position in range(size):
+                tallies[source[position] >> shift & mask] += 1
+            before = 0
+            for digit in range(mask + 1):
+                tallies[digit], before = before, before + tallies[digit]
+            for position in range(size):
+                digit = source[position] >> shift & mask
+                target[tallies[digit] & POSITION] = source[position]
+                tallies[digit] += 1
+            source, target = target, source
+
+
+@helper
+def known_count(entries: Longs, levels: int) -> int:
+    count = len(entries)
+    while count and entries[count - 1] >> CODE_SHIFT == levels:
+        count -= 1
+    return count
+
+
+@helper
+def tally(
+    data: Data, records: Structs, channel: Positions, amount: Floats, table: Floats, stride: int
+) -> None:
+    """Sum each record's amount into its channel, in the row of its code, for all tabled fields at once."""
+    for cell in range(data.table_rows * stride):
+        table[cell] = 0.0
+    cells, first_rows, stride = (
+        data.cells,
+        data.first_rows,
+        stride & 0xFFFFFF,
+    )  # shows that no index is negative
+    for position in range(len(records) if len(first_rows) else 0):
+        row, column, added = records[position]["row"], channel[position], amount[position]
+        for slot in range(len(first_rows)):
+            table[(first_rows[slot] + cells[row, slot]) * stride + column] += added

@@ -1,0 +1,1 @@
+"""Pruners. Each returns a new tree."""

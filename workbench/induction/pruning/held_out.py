@@ -1,0 +1,37 @@
+"""What a tree's nodes would lose on records that it was not grown on."""
+
+import numpy as np
+
+from workbench.induction.dataset import Dataset
+from workbench.induction.scoring import Inputs, Landings, land
+from workbench.induction.tree import Floats, Tree
+from workbench.task import Task
+
+
+def node_losses(tree: Tree, dataset: Dataset, weights: Floats, losses: Floats, task: Task) -> Floats:
+    """For each node as a leaf, the weighted sum of its records' losses, and of their squares.
+
+    A loss is `losses[actual, predicted]`, or the squared residual. Records of weight 0 play no part.
+    """
+    held_out = weights > 0
+    batches: list[Landings] = []
+    stops = land(tree, Inputs.of(dataset, held_out), task, batches.append)
+    whole = np.flatnonzero(tree.is_leaf.take(stops))
+    batches.sort(key=lambda batch: batch.rows[:1].tolist())
+    batches.append(Landings(whole, stops[whole].astype(np.int64), np.ones(len(whole))))
+    places, nodes, shares = (np.concatenate(part) for part in zip(*batches, strict=True))
+    rows = np.flatnonzero(held_out)[places]
+    shares = shares * weights[rows]
+    if dataset.classes:
+        cells = np.bincount(
+            nodes * dataset.classes + dataset.labels[rows], shares, len(tree) * dataset.classes
+        )
+        counts, loss = tree.summed_up(cells.reshape(len(tree), -1)), losses.T[tree.nodes["label"]]
+        return np.array([(counts * loss).sum(axis=1), (counts * loss**2).sum(axis=1)])
+    sums, actual, means = np.zeros((2, len(tree))), dataset.targets[rows], tree.nodes["mean"].copy()
+    while len(nodes):
+        loss = (actual - means[nodes]) ** 2
+        sums += np.bincount(nodes, shares * loss, len(tree)), np.bincount(nodes, shares * loss**2, len(tree))
+        below_root = nodes > 0
+        nodes, actual, shares = tree.parents[nodes[below_root]], actual[below_root], shares[below_root]
+    return sums

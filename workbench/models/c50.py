@@ -1,0 +1,177 @@
+"""C5.0, with the options of Clementine's dialog."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from workbench.errors import WorkbenchError
+from workbench.language import N_, _
+from workbench.models.costs import Costs, cost_matrix
+from workbench.models.tree_learner import Lesson, TreeLearner, information_by_field
+from workbench.settings import Shown
+from workbench.task import Task
+
+_SIMPLE = Shown(when=("mode", ("simple",)))
+_EXPERT = Shown(when=("mode", ("expert",)))
+_MOST_LEVELS_TO_GROUP = 5000
+
+
+class C50(TreeLearner):
+    key: ClassVar = "c50"
+    title: ClassVar = N_("C5.0")
+    description: ClassVar = N_("Builds a decision tree or a rule set that predicts a class.")
+    prefix: ClassVar = "C"
+    scoring: ClassVar = "smoothed_shares"
+
+    output: Annotated[
+        Literal["tree", "rules"], Shown(choices=(("tree", N_("Decision tree")), ("rules", N_("Rule set"))))
+    ] = Field(
+        "tree",
+        title=N_("Output type"),
+        description=N_("A rule set is often shorter than the tree. Its rules may overlap, and vote."),
+    )
+    group_symbolics: bool = Field(
+        False,
+        title=N_("Group symbolics"),
+        description=N_("Let similar categories share a branch, instead of one branch each."),
+    )
+    trials: int = Field(
+        1,
+        ge=1,
+        le=1000,
+        title=N_("Boosting trials"),
+        description=N_(
+            "1 for no boosting. With 3 or more (10 is usual), each model attends to the mistakes of the last, and all vote."
+        ),
+    )
+    cross_validate: bool = Field(
+        False,
+        title=N_("Cross-validate"),
+        description=N_("Estimate the accuracy on new records, with its standard error."),
+    )
+    folds: Annotated[int, Shown(when=("cross_validate", (True,)))] = Field(
+        10,
+        ge=2,
+        le=1000,
+        title=N_("Number of folds"),
+        description=N_("Each fold is scored by a model of the others."),
+    )
+    mode: Annotated[
+        Literal["simple", "expert"], Shown(choices=(("simple", N_("Simple")), ("expert", N_("Expert"))))
+    ] = Field("simple", title=N_("Mode"), description=N_("Simple mode chooses the expert settings for you."))
+    favor: Annotated[
+        Literal["accuracy", "generality"],
+        Shown(when=_SIMPLE.when, choices=(("accuracy", N_("Accuracy")), ("generality", N_("Generality")))),
+    ] = Field(
+        "accuracy", title=N_("Favor"), description=N_("Generality gives a smaller tree, less apt to overfit.")
+    )
+    expected_noise: Annotated[int, _SIMPLE] = Field(
+        0,
+        ge=0,
+        le=100,
+        title=N_("Expected noise (%)"),
+        description=N_("The share of the records that you expect to be wrong."),
+    )
+    pruning_severity: Annotated[float, _EXPERT] = Field(
+        75,
+        ge=0,
+        le=100,
+        title=N_("Pruning severity"),
+        description=N_("Higher gives a smaller tree. 75 is C5.0's confidence of 25%."),
+    )
+    min_records: Annotated[int, _EXPERT] = Field(
+        2,
+        ge=1,
+        title=N_("Minimum records per child branch"),
+        description=N_("A split needs two branches of at least this size."),
+    )
+    global_pruning: Annotated[bool, _EXPERT] = Field(
+        True,
+        title=N_("Use global pruning"),
+        description=N_("Finally drop the subtrees that do least for the tree as a whole."),
+    )
+    winnow: Annotated[bool, _EXPERT] = Field(
+        False,
+        title=N_("Winnow attributes"),
+        description=N_("First drop the inputs that do not help on half of the records."),
+    )
+    costs: Costs = ()
+
+    implied: ClassVar = {
+        "folds": ("cross_validate", True),
+        **dict.fromkeys(("favor", "expected_noise"), ("mode", "simple")),
+        **dict.fromkeys(("pruning_severity", "min_records", "global_pruning", "winnow"), ("mode", "expert")),
+    }
+
+    @property
+    def requested_folds(self) -> int:
+        return self.folds if self.cross_validate else 0
+
+    def _in_effect(self) -> tuple[float, int, bool, bool]:
+        """The expert settings, or what the simple ones come to."""
+        if self.mode == "expert":
+            return self.pruning_severity, self.min_records, self.global_pruning, self.winnow
+        severity, least = (75, 2) if self.favor == "accuracy" else (85, 5)
+        return severity, max(least, (self.expected_noise + 1) // 2), True, False
+
+    def remark(self) -> str:
+        if self.mode == "expert":
+            return ""
+        severity, least, *_switches = self._in_effect()
+        text = _(
+            "In expert terms: pruning severity {severity}, at least {least} records per child branch, global pruning."
+        )
+        return text.format(severity=severity, least=least)
+
+    def learn(self, lesson: Lesson, task: Task) -> dict[str, Any]:
+        from workbench.induction.gain import c50
+
+        inputs = lesson.training.inputs
+        for field in inputs:
+            if self.group_symbolics and len(field.values) > _MOST_LEVELS_TO_GROUP:
+                message = _(
+                    "The field “{name}” has over {limit:,} categories, too many to group. Leave it out."
+                )
+                raise WorkbenchError(message.format(name=field.name, limit=_MOST_LEVELS_TO_GROUP))
+        severity, min_records, global_pruning, winnow = self._in_effect()
+        options = c50.Options(
+            min_records=min_records,
+            confidence=1 - severity / 100,
+            groups=self.group_symbolics,
+            prunes_globally=global_pruning,
+            makes_rules=self.output == "rules",
+            trials=self.trials,
+            winnows=winnow,
+            costs=cost_matrix(self.costs, lesson.training.target),
+        )
+        trials, winnowed = c50.learn(lesson.dataset, lesson.training.weights, options, task, lesson.remember)
+        trees, rule_sets = (
+            [trial.tree for trial in trials],
+            [trial.rules for trial in trials if trial.rules is not None],
+        )
+        importance = information_by_field(trees, len(inputs))
+        if rule_sets:
+            importance *= np.isin(
+                np.arange(len(inputs)), np.concatenate([each.tests["field"] for each in rule_sets])
+            )
+        notes = []
+        if winnowed.any():
+            names = ", ".join(inputs[index].name for index in np.flatnonzero(winnowed))
+            notes.append(_("Winnowing dropped: {names}.").format(names=names))
+        if len(trials) < self.trials:
+            text = _(
+                "Boosting kept {kept} of {asked} trials: it needs three that are neither perfect nor too weak."
+            )
+            text = (
+                text
+                if len(trials) == 1
+                else _("Boosting stopped after {kept} of {asked} trials: more would not help.")
+            )
+            notes.append(text.format(kept=len(trials), asked=self.trials))
+        return {
+            "trees": tuple(trees),
+            "rule_sets": tuple(rule_sets),
+            "importance": importance,
+            "notes": tuple(notes),
+        }

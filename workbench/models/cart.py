@@ -1,0 +1,208 @@
+"""C&RT: classification and regression trees."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from workbench.data.fields import Level
+from workbench.induction.tree import STAY, Floats, Tree
+from workbench.language import N_, _, ngettext
+from workbench.models.costs import Costs, Prior, cost_matrix, prior_shares
+from workbench.models.pruning import PAGE, PruningSequence, ValidatingLearner
+from workbench.models.tree_learner import Lesson
+from workbench.settings import Shown
+from workbench.task import Task
+
+if TYPE_CHECKING:
+    from workbench.induction.cart.method import CartMethod
+    from workbench.induction.pruning.complexity import Subtrees
+
+_PRIORS_PAGE = N_("Priors")
+
+
+class CART(ValidatingLearner):
+    key: ClassVar = "cart"
+    title: ClassVar = N_("C&RT")
+    description: ClassVar = N_("Builds a tree of two-way splits that predicts a class or a number.")
+    prefix: ClassVar = "R"
+    predicts_numbers: ClassVar = True
+    scoring: ClassVar = "node"
+
+    max_depth: int = Field(5, ge=0, title=N_("Levels below the root"), description=N_("0 for no limit."))
+    min_parent: Annotated[int | float, Shown(editor="count_or_share")] = Field(
+        0.02,
+        title=N_("Minimum records in a parent"),
+        description=N_("A smaller node is not split. A count, or a share of the training records."),
+    )
+    min_child: Annotated[int | float, Shown(editor="count_or_share")] = Field(
+        0.01,
+        title=N_("Minimum records in a child"),
+        description=N_("No split leaves fewer on a side. A count, or a share of the training records."),
+    )
+    impurity: Annotated[
+        Literal["gini", "twoing", "ordered"],
+        Shown(choices=(("gini", N_("Gini")), ("twoing", N_("Twoing")), ("ordered", N_("Ordered twoing")))),
+    ] = Field(
+        "gini",
+        title=N_("Impurity measure"),
+        description=N_(
+            "Ordered twoing needs an ordinal target, and is twoing otherwise. A number always uses least squares."
+        ),
+    )
+    min_impurity_change: float = Field(
+        0,
+        ge=0,
+        title=N_("Minimum change in impurity"),
+        description=N_("What a split must gain, per training record."),
+    )
+    surrogates: int = Field(
+        5,
+        ge=0,
+        le=100,
+        title=N_("Maximum surrogates"),
+        description=N_("Splits on other fields that stand in for a split when its value is missing."),
+    )
+    pruning: Annotated[
+        Literal["cost_complexity", "none"],
+        Shown(PAGE, choices=(("cost_complexity", N_("Cost-complexity")), ("none", N_("None")))),
+    ] = Field(
+        "cost_complexity",
+        title=N_("Pruning"),
+        description=N_("Cut the tree back to the size that does best on unseen records."),
+    )
+    cp: Annotated[float, Shown(PAGE)] = Field(
+        0,
+        ge=0,
+        le=1,
+        title=N_("Complexity parameter (cp)"),
+        description=N_("Keep only splits that each remove more than this share of the root's error."),
+    )
+    priors: Annotated[
+        Literal["data", "equal", "custom"],
+        Shown(
+            _PRIORS_PAGE,
+            choices=(
+                ("data", N_("From the training data")),
+                ("equal", N_("Equal")),
+                ("custom", N_("Custom")),
+            ),
+        ),
+    ] = Field(
+        "data", title=N_("Prior probabilities"), description=N_("How common each class is taken to be.")
+    )
+    custom_priors: Annotated[
+        tuple[Prior, ...], Shown(_PRIORS_PAGE, ("priors", ("custom",)), editor="priors")
+    ] = Field(
+        (), title=N_("Custom priors"), description=N_("One for each class; they are scaled to sum to 1.")
+    )
+    costs: Costs = ()
+
+    implied: ClassVar = {"custom_priors": ("priors", "custom")}
+
+    @field_validator("min_parent", "min_child")
+    @classmethod
+    def _count_or_share(cls, limit: int | float) -> int | float:
+        if not (limit >= 1 if isinstance(limit, int) else 0 <= limit <= 1):
+            raise ValueError(_("it must be a whole number from 1, or a share from 0.0 to 1.0"))
+        return limit
+
+    def learn(self, lesson: Lesson, task: Task) -> dict[str, Any]:
+        dataset, weights, notes = lesson.dataset, lesson.training.weights, []
+        if dataset.fields["gaps"].all():
+            is_blank = np.ones(len(dataset), bool)
+            for codes, missing in zip(dataset.codes, dataset.fields["levels"], strict=True):
+                is_blank &= codes == missing
+            if 0 < (count := int(np.count_nonzero(is_blank))) < len(dataset):
+                weights = weights * ~is_blank
+                text = ngettext(
+                    "{count:,} record with no inputs was left out.",
+                    "{count:,} records with no inputs were left out.",
+                    count,
+                )
+                notes.append(text.format(count=count))
+        method, factors = self.method(lesson, weights)
+        subtrees = lesson.remember(self._growth_key(), lambda: self._subtrees(lesson, method, weights, task))
+        chosen = subtrees.best(self.standard_errors)
+        tree = _sending_strays_to_the_larger_child(subtrees.subtree(chosen, dataset.fields["levels"]))
+        credit = np.repeat(tree.nodes["score"], tree.nodes["tests"]) * tree.tests["agreement"]
+        return {
+            "trees": (tree,),
+            "importance": np.bincount(tree.tests["field"], credit, len(dataset.fields)),
+            "class_factors": () if self.priors == "data" else tuple(factors.tolist()),
+            "sequence": PruningSequence.of(subtrees, chosen),
+            "notes": tuple(notes),
+        }
+
+    def method(self, lesson: Lesson, weights: Floats) -> tuple["CartMethod", Floats]:
+        """The grower's constants, and what the priors make of each class's weight."""
+        from workbench.induction.cart import method as cart
+
+        dataset, target, records = lesson.dataset, lesson.training.target, int(np.count_nonzero(weights))
+        factors, masses, losses = np.empty(0), np.ones(1), np.empty((0, 0))
+        if dataset.classes:
+            priors = {"data": None, "equal": np.ones(dataset.classes)}.get(self.priors)
+            priors = prior_shares(self.custom_priors, target) if self.priors == "custom" else priors
+            costs = cost_matrix(self.costs, target)
+            costs = 1 - np.eye(dataset.classes) if costs is None else costs
+            factors = cart.class_factors(dataset, weights, priors)
+            masses, losses = cart.class_masses(dataset, weights, factors, costs), factors[:, None] * costs
+        is_ordered = self.impurity == "ordered" and target.level is Level.ORDINAL
+        min_child = max(_count(self.min_child, records), 1)
+        method = cart.CartMethod(
+            measure=cart.GINI
+            if self.impurity == "gini"
+            else cart.ORDERED_TWOING
+            if is_ordered
+            else cart.TWOING,
+            targets=dataset.targets,
+            masses=masses,
+            losses=losses,
+            min_parent=max(_count(self.min_parent, records), 2 * min_child),
+            min_child=min_child,
+            max_depth=min(self.max_depth or records, records),
+            least_risk=0.0,
+            least_score=float(self.min_impurity_change * weights.sum()),
+            surrogates=min(self.surrogates, len(dataset.fields) - 1),
+            spares_surrogates=False,
+            has_unit_masses=bool((masses == 1).all() and (weights[weights > 0] == 1).all()),
+            plain=np.ones(max(dataset.classes, 1)),
+        )
+        return method, factors
+
+    def _subtrees(self, lesson: Lesson, method: "CartMethod", weights: Floats, task: Task) -> "Subtrees":
+        from workbench.induction.cart import steps  # noqa: F401  (supplies the grower's steps)
+        from workbench.induction.grower import Grower
+        from workbench.induction.pruning.complexity import Subtrees
+
+        grower = Grower(lesson.dataset)
+
+        def grow(method: "CartMethod", weights: Floats, least_risk: float, task: Task) -> Tree:
+            return grower.grow(
+                method._replace(least_risk=float(least_risk)), lesson.dataset.records(weights), task
+            )
+
+        least_price = self.cp and self.cp * float(
+            grow(method, weights, np.inf, task.part(0, 0)).nodes["risk"][0]
+        )
+        if self.pruning == "none":
+            return Subtrees.of(grow(method, weights, least_price, task), least_price)
+        for_folds = partial(grow, method._replace(spares_surrogates=True))
+        return self._validated(
+            lesson, weights, partial(grow, method), for_folds, least_price, method.losses, task
+        )
+
+
+def _count(limit: int | float, records: int) -> int:
+    return min(limit, records + 1) if isinstance(limit, int) else math.ceil(limit * records - 1e-9)
+
+
+def _sending_strays_to_the_larger_child(tree: Tree) -> Tree:
+    """A new record that no test can place follows the child with more records, or stays if they are even."""
+    nodes, inner = tree.nodes.copy(), ~tree.is_leaf
+    first, second = (nodes["records"][nodes["child"][inner] + branch] for branch in (0, 1))
+    nodes["fallback"][inner] = np.where(first == second, STAY, second > first)
+    return replace(tree, nodes=nodes)

@@ -1,0 +1,129 @@
+"""What the tree learners share: from a table to the induction core, and back to a model.
+
+The core is imported on first use, because numba takes a while to load.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
+
+import numpy as np
+
+from workbench.data.fields import Field, Level
+from workbench.data.table import Table
+from workbench.errors import WorkbenchError
+from workbench.induction.threads import interruptible
+from workbench.induction.tree import Floats, Tree
+from workbench.language import _
+from workbench.models.model import Learner
+from workbench.models.training import Training, column_values, infinite
+from workbench.task import Task
+
+if TYPE_CHECKING:
+    from workbench.induction.dataset import Dataset
+    from workbench.models.tree_model import TreeModel
+
+T = TypeVar("T")
+
+_ENCODING_SHARE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """The training records, encoded. It stays with its table, so that other settings start from it."""
+
+    training: Training
+    dataset: "Dataset"
+    _grown: dict[Hashable, Any]
+
+    def remember(self, key: Hashable, grow: Callable[[], T]) -> T:
+        """Keep the latest grown tree, so that a change of pruning need not grow it again."""
+        grown: T | None = self._grown.get(key)
+        if grown is None:
+            self._grown.clear()
+            self._grown[key] = grown = grow()
+        return grown
+
+    @property
+    def nbytes(self) -> int:
+        return self.dataset.nbytes + sum(grown.nbytes for grown in list(self._grown.values()))
+
+
+class TreeLearner(Learner):
+    scoring: ClassVar[Literal["smoothed_shares", "shares", "node"]]
+    """How a tree answers: as C5.0, as C4.5, or with the label of the one node where a record stops."""
+    counts_empty_leaves: ClassVar[bool] = False
+
+    @abstractmethod
+    def learn(self, lesson: Lesson, task: Task) -> dict[str, Any]:
+        """The trees, and whatever else of a `TreeModel` is particular to this learner."""
+
+    @classmethod
+    def model_type(cls) -> type["TreeModel"]:
+        from workbench.models.tree_model import TreeModel  # which refers back to its learner
+
+        return TreeModel
+
+    def fit(self, table: Table, task: Task) -> "TreeModel":
+        return interruptible(lambda: self._fit(table, task), task)
+
+    def _fit(self, table: Table, task: Task) -> "TreeModel":
+        lesson = self.lesson(table, task.part(0, _ENCODING_SHARE))
+        training, learnt = lesson.training, self.learn(lesson, task.part(_ENCODING_SHARE, 1))
+        importance = learnt.pop("importance")
+        ranked = [index for index in np.argsort(-importance, kind="stable") if importance[index] > 0]
+        task.report(1)
+        return self.model_type().model_construct(
+            name=self.model_name or training.target.name,
+            learner=self.without_node(),
+            inputs=training.inputs,
+            target=training.target,
+            records=len(training.weights),
+            notes=training.notes + learnt.pop("notes", ()),
+            importance={
+                training.inputs[index].name: float(importance[index] / importance.sum()) for index in ranked
+            },
+            **learnt,
+        )
+
+    def lesson(self, table: Table, task: Task) -> Lesson:
+        reads_classes = table.target.is_categorical or not self.predicts_numbers
+        # A lesson refers to its table, so it is given a twin: a cycle would keep both in memory.
+        twin = Table(table.schema, table.frame)
+        return table.remember(
+            "lesson", (self.weight_field, reads_classes), lambda: _encoded(Training.of(twin, self), task)
+        )
+
+
+def _encoded(training: Training, task: Task) -> Lesson:
+    from workbench.induction.dataset import CONTINUOUS, MOST_LEVELS, NOMINAL, ORDERED, Column, encode
+
+    def column(field: Field, values: Any) -> Column:
+        if len(field.values) > MOST_LEVELS:
+            message = _(
+                "The field “{name}” has {count:,} categories, over the limit of {limit:,}. Leave it out."
+            )
+            raise WorkbenchError(message.format(name=field.name, count=len(field.values), limit=MOST_LEVELS))
+        kind = ORDERED if field.level is Level.ORDINAL else NOMINAL if field.is_categorical else CONTINUOUS
+        return Column(kind, values, len(field.values))
+
+    frame = training.table.frame
+    columns = [column(field, column_values(frame[field.name], field)) for field in training.inputs]
+    dataset = encode(columns, column(training.target, training.outcomes), training.rows, task)
+    for index in dataset.infinite_fields():
+        raise infinite(training.inputs[index])
+    return Lesson(training, dataset, {})
+
+
+def information_by_field(trees: list[Tree], fields: int) -> Floats:
+    """How much the splits on each field lower the entropy of the classes, in the finished trees."""
+    gains = np.zeros(fields)
+    for tree in trees:
+        shares = tree.counts / np.maximum(tree.counts.sum(axis=1, keepdims=True), 1e-300)
+        impurity = -(tree.counts * np.log2(np.where(shares > 0, shares, 1))).sum(axis=1)
+        gain = impurity - np.bincount(tree.parents[1:], impurity[1:], len(tree))
+        gains += np.bincount(
+            tree.tests["field"][tree.nodes["test"][~tree.is_leaf]], gain[~tree.is_leaf], fields
+        )
+    return gains
