@@ -57,7 +57,8 @@ def check_destination(path: Path, sources: Iterable[Path], may_replace: bool) ->
             raise WorkbenchError(message.format(path=path))
     if exists and not may_replace:
         message = _(
-            "{path} already exists. Choose another name, or agree to replace it (on the command line, --force)."
+            "{path} already exists. Choose another name, "
+            "or agree to replace it (on the command line, with --force)."
         )
         raise WorkbenchError(message.format(path=path))
 

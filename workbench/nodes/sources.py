@@ -26,7 +26,7 @@ class Source(Node, ReadOptions):
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         found = reading.read(self.origin(), self, context.task.part(0.0, 0.9))
-        return Result(found.table(), notes=tuple(note.text for note in found.notes))
+        return Result(found.table(), notes=tuple(note.text for note in found.notes), reader_notes=found.notes)
 
 
 class FileSource(Source):

@@ -1,5 +1,6 @@
 """Each column's type, judged on all of its cells."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,6 +27,7 @@ from workbench.data.reading.words import (
 from workbench.language import N_, _
 
 _ORDER_TITLES = {"dmy": N_("Day first"), "mdy": N_("Month first"), "ymd": N_("Year first")}
+_MONTH = r"^(19|20)\d\d\.([1-9]|1[0-2])$"
 _SAMPLED_CELLS = 1_000
 _MOST_CASES_COMPARED = 10_000
 _QUICK_MISSING = ("?", "NA", "N/A", "NULL", "null", "NaN", "nan", "#N/A", "\\N", "-")
@@ -56,11 +58,15 @@ class Column:
         options = self.account.options
         if self.name in options.as_text:
             return self.as_text()
-        if self.name not in options.as_date and (quick := self._bare_numbers()) is not None:
-            return finished(quick, options.missing)
-        words = self._words(self.cells.text)
-        if self.name not in options.as_date and (numbers := self._numbers(words)) is not None:
-            return finished(numbers, options.missing)
+        may_be_numbers = self.name not in options.as_date and not self._is_months()
+        numbers = self._bare_numbers() if may_be_numbers else None
+        if numbers is None:
+            words = self._words(self.cells.text)
+            numbers = self._numbers(words) if may_be_numbers else None
+        if numbers is not None:
+            return (
+                self.as_text() if self._is_rounded_identifier(numbers) else finished(numbers, options.missing)
+            )
         if self.cells.numbers is not None:
             words = self._words(self.cells.written())
         dates = self._dates(words)
@@ -73,6 +79,29 @@ class Column:
         self.account.task.check()
         codes, words = distinct_words(texts)
         return _Words(codes, words, among(words, (*always_missing, *self.account.options.missing)))
+
+    def _is_months(self) -> bool:
+        """As numbers, 2024.1 for January and 2024.10 for October would be one."""
+        text = self.cells.text
+        if self.name in self.account.options.as_number or not re.match(_MONTH, text[0].as_py() or ""):
+            return False
+        fits = pc.all(pc.match_substring_regex(text, _MONTH)).as_py()
+        return bool(fits and matches(text, r"\.10$").any() and matches(text, r"\.\d$").any())
+
+    def _is_rounded_identifier(self, values: Floats) -> bool:
+        """An 18-digit ID that went through a spreadsheet as a number."""
+        for part in (values[:100], values):
+            known = part[~np.isnan(part)]
+            if not (len(known) and known.min() >= 1e17 and known.max() < 1e18):
+                return False
+        if self.name in self.account.options.as_number:
+            return False
+        message = _(
+            "“{name}” seems to hold 18-digit IDs that a spreadsheet has rounded, so it stays text. "
+            "For the lost digits, export them again as text."
+        )
+        self.account.warn(message.format(name=self.name), Fix(_("Read as numbers"), "as_number", self.name))
+        return True
 
     def _bare_numbers(self) -> Floats | None:
         text, stored = self.cells.text, self.cells.numbers

@@ -21,14 +21,14 @@ _MONTH = (
 _NTH = "(?:st|nd|rd|th)?"
 _WEEKDAY = r"(?: ?\(?(?:星期|周|週)[一二三四五六日天]\)?)?"
 _TIME = (
-    r"(?:(?:t|,? *)(?P<half>上午|下午)? ?(?P<hour>\d{1,2})[:时時点](?P<minute>\d{1,2})分?"
+    r"(?:(?:t|,? +)?(?P<half>上午|下午)? ?(?P<hour>\d{1,2})[:时時点](?P<minute>\d{1,2})分?"
     r"(?::?(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?秒?)? ?(?P<suffix>am|pm)?"
     r" ?(?:z|utc|gmt)?(?:(?P<east>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?)?"
 )
 ANY_DATE = (
     rf"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<first>\d{{4}}|\d\d?|{_MONTH}){_NTH}"
-    rf"(?P<mark>[-/. 年]) ?(?P<middle>\d\d?|{_MONTH}){_NTH}(?:[-/., 月]|\.,) ?(?P<last>\d{{4}}|\d\d?)[日号號]?"
-    rf"{_WEEKDAY}{_TIME}$"
+    rf"(?P<mark>[-/. 年]) ?(?P<middle>\d\d?|{_MONTH}){_NTH}(?:[-/., 月]|\.,) ?"
+    rf"(?P<last>\d{{4}}|\d\d?)[日号號]?{_WEEKDAY}{_TIME}$"
 )
 _ORDERS = {"dmy": (2, 1, 0), "mdy": (2, 0, 1), "ymd": (0, 1, 2)}
 FIRST_SHORT_YEAR = 1950

@@ -89,7 +89,7 @@ def _dialect(sample: str, hinted: str | None, account: Account) -> _Dialect:
     )
     account.used["delimiter"] = name
     account.used["quote"] = next(name for name, mark in _QUOTES.items() if mark == dialect.quote)
-    if not delimiter and name not in (",", "tab"):
+    if not delimiter and name not in (",", "tab", "none"):
         account.guessed(_("The delimiter was taken to be: {name}.").format(name=_(DELIMITERS[name])))
     if dialect.quote == "'" and options.quote == "guess":
         account.guessed(
@@ -127,18 +127,15 @@ def _is_one_column(sample: str, dialect: _Dialect) -> bool:
         return True
     first = rows.index(split[0])
     table = [row for row in rows[first : first + 3] if len(row) == len(split[0])]
-    return len(split) < len(rows) / 2 and len(table) < 3
+    ends_sample = rows[first:] == table and (len(table) > 1 or len(table[0]) > 3)
+    return len(split) < len(rows) / 2 and len(table) < 3 and not ends_sample
 
 
 def _is_spaced(sample: str, dialect: _Dialect) -> bool:
-    rows = (
-        _sample_rows(sample, dialect)[:-1]
-        if len(sample) > _SAMPLE_CHARACTERS
-        else _sample_rows(sample, dialect)
-    )
-    if len(rows) < 2 or len(rows[0]) < 2 or {len(row) for row in rows[1:]} - {len(rows[0]), len(rows[0]) + 1}:
-        return False
-    if len({len(row) for row in rows[1:]}) > 1:
+    """Every row has as many words, and they are too many, or too numeric, to be one name each."""
+    rows = _sample_rows(sample, dialect)[: -1 if len(sample) > _SAMPLE_CHARACTERS else None]
+    widths = {len(row) for row in rows[1:]}
+    if len(widths) != 1 or len(rows[0]) < 2 or widths.pop() - len(rows[0]) not in (0, 1):
         return False
     return len(rows[0]) > 3 or bool(matches(pa.array(rows[-1]), ANY_NUMBER).any())
 

@@ -45,7 +45,7 @@ class Text:
     def __len__(self) -> int:
         return len(self.source) if isinstance(self.source, bytes) else self.source.stat().st_size
 
-    def lines(self, errors: str = "strict") -> io.TextIOWrapper:
+    def lines(self, errors: str = "strict") -> "io.TextIOWrapper[IO[bytes]]":
         stream: Any = io.BytesIO(self.source) if isinstance(self.source, bytes) else self.source.open("rb")
         stream.seek(self.start)
         return io.TextIOWrapper(stream, self.codec, errors, newline="")

@@ -136,8 +136,8 @@ class _Head:
                 for column in range(span.left + 1, min(span.right + 1, len(texts))):
                     texts[column] = texts[column] or texts[span.left]
             if not self._merges:  # text keeps a merged cell's name only in its first column
-                below = self._filled[row + 1 : rows.stop].any(axis=0)
-                for column in np.flatnonzero(below[1:] & below[:-1] & ~boundaries[1:]) + 1:
+                below = np.asarray(self._filled[row + 1 : rows.stop].any(axis=0))
+                for column in (np.flatnonzero(below[1:] & below[:-1] & ~boundaries[1:]) + 1).tolist():
                     texts[column] = texts[column] or texts[column - 1]
             boundaries |= self._filled[row]
             for part, text in zip(parts, texts, strict=True):
@@ -178,6 +178,8 @@ class _Head:
             return False
         recurs, values = self._recurs(row), self._values(row)
         if not values.any():
+            below = self.block.texts[row + 1 :]
+            recurs &= ((below != self.block.texts[row]) & (below != "")).any(axis=0)
             return not self._typed.any() and self._counts[row] > 1 and recurs.sum() > self._counts[row] / 2
         if self._is_years(row) and not (recurs.any() and values.sum() == 1):
             return False

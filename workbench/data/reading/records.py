@@ -23,7 +23,8 @@ _UNIT = re.compile(
 )
 _NOTE = re.compile(
     r"[*#※†]|```|(\(?\d+ (rows?|records?)\b)|(notes?|sources?|data sources?|remarks?|footnotes?)\s*\d*\s*[:：]"
-    r"|(prepared|generated|exported|printed|created|updated|copyright|end of)\b|©|[-=_]{4,}"
+    r"|(prepared|generated|exported|printed|created|updated|copyright|end of)\b|©"
+    r"|[-=_]{4,}"
     r"|[(（]?(注|註|备注|備註|说明|說明|附注|(数据|资料|資料)?(来源|來源))\s*\d*\s*[:：.、]|共\s*\d+\s*[条筆笔行]"
     r"|(制表|製表|填表|填报|审核|審核|复核|负责|单位负责|导出|打印|统计)\w{0,3}\s*[:：]",
     re.IGNORECASE,
@@ -39,35 +40,29 @@ def find_records(grid: Grid, header: Header, filled_rows: Positions, account: Ac
         account.left_out(_("Left out after the last row that was set: {rows}.").format(rows=row_list(beyond)))
         rows = rows[: -len(beyond)]
     if len(rows) > 1 and not options.keep_rows:
-        rows = _without(
-            rows,
-            _repeated_names(grid, header, rows),
-            _("Left out as repeated field names, in {rows}: {texts}."),
-            grid,
-            account,
-        )
-    if len(rows) > 1 and not options.keep_rows:
-        head = Block.of(grid, rows[: block_height(grid)])
-        kinds = head.column_kinds()
-        if header.end > header.top:
-            rows = _without(
-                rows,
-                _units(head, kinds),
-                _("Left out as units or descriptions, in {rows}: {texts}."),
-                grid,
-                account,
-            )
-        tail = Block.of(grid, rows[-block_height(grid) :])
-        if not options.last_row:
-            notes = _footnotes(tail, kinds)
-            rows = _without(rows, notes, _("Left out below the table, in {rows}: {texts}."), grid, account)
-            _tell_second_table(tail, kinds, int(rows[-1]), account)
-        totals = find_totals(grid, rows, kinds, (head, tail), account)
-        totals = totals[totals + 1 != options.last_row]
-        rows = _without(rows, totals, _("Left out as totals, in {rows}: {texts}."), grid, account)
+        rows = _only_records(grid, header, rows, account)
     if len(rows):
         account.used["last_row"] = int(rows[-1]) + 1
     return rows
+
+
+def _only_records(grid: Grid, header: Header, rows: Positions, account: Account) -> Positions:
+    last_row = account.options.last_row
+    message = _("Left out as repeated field names, in {rows}: {texts}.")
+    rows = _without(rows, _repeated_names(grid, header, rows), message, grid, account)
+    head = Block.of(grid, rows[: block_height(grid)])
+    kinds = head.column_kinds()
+    if header.end > header.top:
+        message = _("Left out as units or descriptions, in {rows}: {texts}.")
+        rows = _without(rows, _units(head, kinds, header), message, grid, account)
+    tail = Block.of(grid, rows[-block_height(grid) :])
+    if not last_row:
+        message = _("Left out below the table, in {rows}: {texts}.")
+        rows = _without(rows, _footnotes(tail, kinds), message, grid, account)
+        _tell_second_table(tail, kinds, int(rows[-1]), account)
+    totals = find_totals(grid, rows, kinds, (head, tail), account)
+    message = _("Left out as totals, in {rows}: {texts}.")
+    return _without(rows, totals[totals + 1 != last_row], message, grid, account)
 
 
 def _without(rows: Positions, unwanted: Positions, message: str, grid: Grid, account: Account) -> Positions:
@@ -90,38 +85,41 @@ def _repeated_names(grid: Grid, header: Header, rows: Positions) -> Positions:
         if names.filled[row].sum() < 2 or not len(words):
             continue
         same = rows[mask(pc.match_substring(grid.columns[words[0]].text, names.texts[row, words[0]]))[rows]]
-        for column in np.flatnonzero(names.filled[row]):
+        counts = set()
+        for column in np.flatnonzero(names.filled[row]).tolist():
             if len(same):
                 cells = cleaned(grid.columns[column].take(same).written())
                 same = same[mask(pc.equal(cells, names.texts[row, column]))]
-        found.append(same)
+                counts.add(len(same))
+        # In a table of purchases, the field "milk" holds "milk": its name comes back without the others.
+        if len(counts) == 1 or len(names) > 1:
+            found.append(same)
     repeated = np.unique(np.concatenate(found))
     return repeated if len(repeated) < len(rows) else rows[:0]
 
 
-def _units(head: Block, kinds: Positions) -> Positions:
+def _units(head: Block, kinds: Positions, header: Header) -> Positions:
     typed = kinds >= Kind.NUMBER
-    count = 0
-    for row in range(min(_MOST_UNIT_ROWS, len(head) - 1)):
+    for row in range(min(_MOST_UNIT_ROWS, len(head) - 1) + 1):
+        if row in (_MOST_UNIT_ROWS, len(head) - 1) or (head.kinds[row] >= Kind.NUMBER).any():
+            break
         words = head.texts[row, typed & (head.kinds[row] == Kind.WORD)]
-        if (head.kinds[row] >= Kind.NUMBER).any():
-            break
+        are_units = sum(bool(_UNIT.fullmatch(word)) for word in words) > len(words) / 2
         is_rule = all(re.fullmatch(r":?[-=]{3,}:?", word) for word in head.words(row))
-        is_rule |= (
-            set(head.words(row)) <= {"-", "—"}
-            and not head.filled[row, ~typed].any()
-            and not head.filled[row, 0]
-        )
-        units = sum(bool(_UNIT.fullmatch(word)) for word in words)
-        recurs = ((head.texts[row + 1 :] == head.texts[row]) & (head.kinds[row] == Kind.WORD))[:, typed].any()
-        # A description differs from field to field, where a record would say "absent" in each.
-        describes = (
-            len(set(words)) == typed.sum() > 1 and head.filled[row, kinds != Kind.EMPTY].all() and not recurs
-        )
-        if not (is_rule or units > len(words) / 2 or describes):
+        are_dashes = set(head.words(row)) == {"-"} and not head.filled[row, ~typed].any() and not typed.all()
+        if not (are_units or is_rule or are_dashes or _describes(head, row, kinds, header)):
             break
-        count += 1
-    return head.rows[:count]
+    return head.rows[:row]
+
+
+def _describes(head: Block, row: int, kinds: Positions, header: Header) -> bool:
+    """A second set of names differs from field to field, where a record would say "absent" in each."""
+    typed = kinds >= Kind.NUMBER
+    words = {word for word in head.texts[row, typed & (head.kinds[row] == Kind.WORD)] if word[0].isalpha()}
+    is_translation = "".join(words).isascii() != "".join(header.names).isascii()
+    recurs = (head.texts[row + 1 :] == head.texts[row])[:, kinds != Kind.EMPTY].any()
+    is_full = head.filled[row, kinds != Kind.EMPTY].all()
+    return bool(len(words) == typed.sum() > 2 - is_translation and is_full and not recurs)
 
 
 def _footnotes(tail: Block, kinds: Positions) -> Positions:
@@ -137,16 +135,21 @@ def _footnotes(tail: Block, kinds: Positions) -> Positions:
         is_marked, has_colon = is_odd and bool(_NOTE.match(text)), is_odd and bool(_LABEL.match(text))
         is_sparse = counts[row] <= usual / 2 or ((is_marked or has_colon) and counts[row] < usual)
         is_apart = gaps[row] and sum(gaps) <= max(len(tail) / 4, 2)
+        has_stray = (tail.kinds[row, typed] == Kind.WORD).any()
         if (tail.kinds[row, typed] == kinds[typed]).any():
-            is_note = has_colon and (is_marked or text.endswith((":", "：")))
+            is_spilt = is_sparse or has_stray or is_apart
+            is_note = has_colon and ((is_marked and is_spilt) or text.endswith((":", "：")))
+        elif usual == 1:  # one column of text can hold anything
+            is_note = is_marked
         else:
-            is_note = is_sparse or (is_marked and (is_apart or has_colon or typed.any()))
+            is_note = is_sparse or (is_marked and (is_apart or typed.any()))
         if not is_note:
             break
-        is_misplaced = counts[row] == 1 < usual and (tail.kinds[row, typed] == Kind.WORD).any()
         is_prose = counts[row] == 1 and len(text.encode()) > max(30, 3 * _usual_length(tail, row))
-        follows_total = is_total_label(tail.words(row - 1)[0])
-        if is_apart or is_marked or has_colon or (is_odd and (is_misplaced or is_prose or follows_total)):
+        is_misplaced = has_stray or is_total_label(tail.words(row - 1)[0])
+        reads_as_note = (has_colon or is_prose) and (typed.any() or usual > 2)
+        is_sure = is_marked or reads_as_note or (is_odd and is_misplaced)
+        if is_apart or (is_sure and (usual > 1 or typed.any())):
             first = row
     return tail.rows[first:]
 

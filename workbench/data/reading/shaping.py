@@ -85,7 +85,8 @@ def _checked_names(grid: Grid, header: Header, rows: Positions, account: Account
         return ["", *header.names[:-1]]
     message = _(
         "Line {line} has more fields than the {count} of line {first}. "
-        "Put quotation marks around any value that holds the delimiter, or choose another delimiter or first row."
+        "Put quotation marks around any value that holds the delimiter, "
+        "or choose another delimiter or first row."
     )
     raise WorkbenchError(
         message.format(line=grid.line(int(rows[extra.argmax()])), count=width, first=grid.line(header.top))

@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from workbench.task import Task
 
-S, T = TypeVar("S"), TypeVar("T")
+S = TypeVar("S")
+T = TypeVar("T")
 
 
 def side_by_side(work: Callable[[S], T], items: Iterable[S]) -> Iterator[T]:

@@ -13,7 +13,10 @@ from workbench.data.reading.numbers import Mark, normalized, parse_numbers
 from workbench.data.reading.words import distinct_words
 from workbench.language import _
 
-_SUM = r"[合总總小共累]\s*[计計]|汇总|匯總|总和|总数|^全国$|^全部$|\b(sub-?)?totals?\b|^(sum|all|overall|summe|gesamt)$"
+_SUM = (
+    r"[合总總小共累]\s*[计計]|汇总|匯總|总和|总数|^全\s*[国部省市]$"
+    r"|\b(sub-?)?totals?\b|^(sum|all|overall|summe|gesamt)$"
+)
 _CERTAIN = re.compile(r"([合总總]\s*[计計]|grand total)\s*[:：]?", re.IGNORECASE)
 _SUBTOTAL = re.compile(r".*小\s*[计計]\s*[:：]?|sub-?total:?", re.IGNORECASE)
 _STATISTICS: dict[str, Callable[[Floats], Any]] = {
@@ -85,7 +88,7 @@ def find_totals(
         elif _CERTAIN.fullmatch(text):
             message = _("{text} in {rows} may mark totals, but they do not add up and were kept as records.")
             account.warn(message.format(text=quoted([text]), rows=row_list(rows[places[same]])))
-    return rows[places[is_total]]
+    return rows.take(places[is_total])
 
 
 def _labels(grid: Grid, rows: Positions, kinds: Positions, ends: Sequence[Block]) -> dict[int, str]:
@@ -113,7 +116,7 @@ def _figures(cells: Cells, mark: Mark) -> Floats:
 
 
 def _agrees(values: Floats, places: Positions, labels: dict[int, str]) -> Mask:
-    """For each labelled row: is its figure the sum of all records, or of its group, or what its label says?"""
+    """For each labelled row: is its figure the sum of all records or of a group, or what its label says?"""
     stated, records = values[places], values.copy()
     records[places] = np.nan
     known = records[~np.isnan(records)]

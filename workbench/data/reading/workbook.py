@@ -16,7 +16,8 @@ from workbench.language import _
 ZIP, COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 _COVER_NAME = re.compile(
-    r"说明|說明|封面|目录|目錄|字典|^(read ?me|notes?|cover|contents|instructions|about|info|metadata|codebook)$",
+    r"说明|說明|封面|目录|目錄|字典"
+    r"|^(read ?me|notes?|cover|contents|instructions|about|info|metadata|codebook)$",
     re.IGNORECASE,
 )
 _LONGEST_COVER = 30
@@ -119,6 +120,7 @@ def _locked() -> WorkbenchError:
 def _damaged() -> WorkbenchError:
     return WorkbenchError(
         _(
-            "It is damaged, protected by a password, or not a workbook. If Excel opens it, save it again as .xlsx."
+            "It is damaged, protected by a password, or not a workbook. "
+            "If Excel opens it, save it again as .xlsx."
         )
     )

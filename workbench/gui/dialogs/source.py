@@ -100,6 +100,7 @@ class SourceEditor(Editor):
         self.problem.setMargin(24)
         self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.grid.header.setSortIndicatorShown(False)
+        self.grid.records.heading_hint = _("Click to choose how it is read.")
         self.progress.setFixedSize(120, 8)
         self.progress.hide()
         status = QHBoxLayout()

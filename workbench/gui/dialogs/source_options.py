@@ -25,7 +25,8 @@ class OptionsPanel(QScrollArea):
     edited = Signal(str, object)
 
     def __init__(self) -> None:
-        super().__init__(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 40)
         self._options = ReadOptions()
