@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 
-from workbench.cli.console import Parser, carry_out, path_argument, prepare_streams, say
+from workbench.cli.console import INTERRUPTED, Parser, carry_out, path_argument, prepare_streams, say
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _
 from workbench.task import Task
@@ -35,7 +35,7 @@ def main(words: Sequence[str] | None = None) -> int:
     except SystemExit:  # after --help
         return 0
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED
 
 
 def _command(name: str, words: list[str], task: Task) -> None:

@@ -17,7 +17,8 @@ from workbench.export.plain import one_line
 from workbench.language import _
 from workbench.task import Task
 
-_SECONDS_TO_STOP = 2.0
+INTERRUPTED = 130
+_SECONDS_TO_STOP = 1.0
 
 
 class Parser(argparse.ArgumentParser):
@@ -78,19 +79,17 @@ def carry_out(job: Callable[[Task], None]) -> int:
             pass
     except KeyboardInterrupt:
         _stop(task, finished)
-        return 130
     if failures:
         raise failures[0]
     return 0
 
 
-def _stop(task: Task, finished: Event) -> None:
+def _stop(task: Task, finished: Event) -> NoReturn:
     task.cancel()
     with suppress(KeyboardInterrupt):
         finished.wait(_SECONDS_TO_STOP)  # time to remove a half-written file
     say(_("Stopped."))
-    if not finished.is_set():
-        os._exit(130)  # a normal exit would wait for the compiler or a reader
+    os._exit(INTERRUPTED)  # a normal exit would wait for the compiler, or for a reader
 
 
 @contextmanager

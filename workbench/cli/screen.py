@@ -42,9 +42,7 @@ def check_screen() -> None:
     )
     if sys.platform == "linux" and platform == "xcb" and not os.environ.get("DISPLAY"):
         raise WorkbenchError(
-            _(
-                "There is no screen to open the window on. For the commands that need none, see workbench --help."
-            )
+            _("There is no screen for the window. For the commands that need none, see workbench --help.")
         )
     if missing := missing_packages(with_x11=platform == "xcb"):
         message = _("The window needs system libraries that are missing. On Debian or Ubuntu, run: {command}")

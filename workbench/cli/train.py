@@ -3,8 +3,8 @@
 import argparse
 
 from workbench.cli.console import Parser, path_argument, say, show
-from workbench.cli.options import declare_settings, given_settings
 from workbench.cli.guarding import declare_force, guard
+from workbench.cli.options import declare_settings, given_settings
 from workbench.cli.running import Chain, declare_data, declare_reading, source
 from workbench.data.fields import Level, Role, Schema
 from workbench.data.partition import DEFAULT_SEED
@@ -24,6 +24,7 @@ from workbench.task import Task
 
 def declare(parser: argparse.ArgumentParser, words: list[str]) -> None:
     declare_data(parser)
+    parser.usage = "workbench train DATA --target FIELD [options]"
     add = parser.add_argument
     add("--target", required=True, metavar="FIELD", help=_("the field to predict"))
     _declare_learner(parser)

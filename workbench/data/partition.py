@@ -60,7 +60,7 @@ def with_partition(table: Table, parts: NDArray[np.integer]) -> Table:
         values=labels,
     )
     earlier = [each.model_copy(update={"role": Role.NONE}) for each in table.schema.with_role(Role.PARTITION)]
-    column = pd.Categorical.from_codes(parts, pd.Index(labels))  # type: ignore[arg-type]
+    column = pd.Categorical.from_codes(parts, pd.Index(labels))
     return table.with_fields(*earlier).with_column(field, column)
 
 

@@ -176,7 +176,7 @@ def _values_text(field: Field) -> str:
 
 
 def _cell_text(cell: object) -> str:
-    if pd.isna(cell):  # type: ignore[call-overload]
+    if pd.isna(cell):
         return "$null$"
     return figure(cell) if isinstance(cell, float) else _shortened(label(cell))
 

@@ -1,7 +1,6 @@
 """A stream as a `.stream` file, or as text for the clipboard and autosave."""
 
 import os
-from collections.abc import Callable
 from graphlib import CycleError
 from pathlib import Path
 from typing import Annotated, Any
@@ -75,7 +74,7 @@ def _content(stream: Stream, folder: Path | None) -> dict[str, object]:
             "name": placed.custom_name,
             "position": placed.position,
             "annotation": placed.annotation,
-            "settings": _settings(placed.node, folder),
+            "settings": placed.node.as_json(lambda path: _relative(path, folder).as_posix()),
         }
         for node_id, placed in graph.nodes.items()
     ]
@@ -85,15 +84,6 @@ def _content(stream: Stream, folder: Path | None) -> dict[str, object]:
         "comments": [{"id": each, **vars(comment)} for each, comment in graph.comments.items()],
         **_SavedStream(nodes=(), models=stream.models).model_dump(mode="json", include={"models"}),
     }
-
-
-def _settings(node: Node, folder: Path | None) -> dict[str, object]:
-    paths = _paths(node, lambda path: _relative(path, folder).as_posix())
-    return paths | node.model_dump(mode="json", exclude=set(paths))
-
-
-def _paths(node: Node, convert: Callable[[Path], object]) -> dict[str, object]:
-    return {name: convert(value) for name, value in node if isinstance(value, Path)}
 
 
 def _relative(path: Path, folder: Path | None) -> Path:
@@ -131,9 +121,10 @@ def _node(saved: _SavedNode, folder: Path, name: str) -> Node:
         message = _("{name} has a “{kind}” node, which this version lacks. Update Tree Workbench to open it.")
         raise WorkbenchError(message.format(name=name, kind=saved.kind[:50]))
     node = NODES[saved.kind].model_validate(saved.settings)
-    if any(_paths(node, lambda path: "\0" in str(path)).values()):
+    if any("\0" in str(path) for path in node.paths().values()):
         raise damaged(name, _("it has a file name that cannot be"))
-    return node.model_copy(update=_paths(node, lambda path: Path(os.path.normpath(folder / path))))
+    absolute = {setting: Path(os.path.normpath(folder / path)) for setting, path in node.paths().items()}
+    return node.model_copy(update=absolute)
 
 
 def _is_well_linked(graph: Graph) -> bool:

@@ -89,8 +89,8 @@ class TypeNode(Node):
         (table,) = inputs
         if gone := self.vanished(table.schema):
             message = ngettext(
-                "The field {names} is no longer in the data. Bring it back, or open this node and confirm.",
-                "The fields {names} are no longer in the data. Bring them back, or open this node and confirm.",
+                "The field {names} is no longer in the data. Restore it, or open this node and confirm.",
+                "The fields {names} are no longer in the data. Restore them, or open this node and confirm.",
                 len(gone),
             )
             raise WorkbenchError(message.format(names=", ".join(f"“{name}”" for name in gone)))

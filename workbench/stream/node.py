@@ -1,11 +1,11 @@
 """What every node is: frozen settings, and a way to run them on the tables that come in."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from workbench.data.reading.notes import Note
 from workbench.data.table import Table
@@ -101,4 +101,11 @@ class Node(Settings):
 
     def fingerprint(self) -> str:
         """Equal for nodes that give the same result from the same input."""
-        return repr(self)
+        return repr(self.as_json(str))
+
+    def paths(self) -> dict[str, Path]:
+        return {name: value for name, value in self if isinstance(value, Path)}
+
+    def as_json(self, path_text: Callable[[Path], str]) -> dict[str, Any]:
+        paths = {name: path_text(path) for name, path in self.paths().items()}
+        return paths | self.model_dump(mode="json", exclude=set(paths))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from hashlib import sha256
 from pathlib import Path
+from threading import Lock
 
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
@@ -77,11 +78,15 @@ class Runner:
         needed = set(graph.upstream(*(graph.nodes if targets is None else targets)))
         order = [each for each in graph.order if each in needed]
         statuses: dict[NodeId, Status] = {}
+        telling = Lock()
 
         def tell(status: Status) -> None:
-            statuses[status.node_id] = status
-            if on_status:
-                on_status(status)
+            with telling:
+                # A learner's abandoned thread may still report after its node has ended.
+                if statuses.get(status.node_id, status).state in (State.WAITING, State.RUNNING):
+                    statuses[status.node_id] = status
+                    if on_status:
+                        on_status(status)
 
         for node_id in order:
             tell(Status(node_id, State.WAITING, key_of[node_id]))
