@@ -83,7 +83,7 @@ class _Record:
 def explain(
     model: TreeModel, trial: int, rules: Sequence[Rule], frame: pd.DataFrame, row: int, task: Task
 ) -> Explanation:
-    """The whole model's prediction for the row at this position, and what one trial and its rules made of it."""
+    """The whole model's prediction for the row at this position, and what one trial made of it."""
     frame = frame.iloc[[row]]
     record, target = _Record(frame), model.target
     scored = model.predict(frame, task)

@@ -12,6 +12,7 @@ _CLASS_COLORS = (
     *("#2b8fd6", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#7fcdf2", "#d9ca2e"),
     *("#6f5fc6", "#999933", "#a83a6e", "#44aa99", "#8c8c8c"),
 )
+_NUMBER_COLORS = ("#5560d0", "#22a69a", "#ecb71f")
 _GOLDEN_TURN = 0.381966
 
 
@@ -87,9 +88,9 @@ def class_color(position: int) -> QColor:
 
 
 def number_color(share: float) -> QColor:
-    """For a number at this share of its range: blue when low, orange when high."""
-    end = class_color(0 if share < 0.5 else 4)
-    return blend(QColor("#b4b0ae"), end, min(abs(2 * share - 1), 1.0) ** 0.7)
+    """For a number at this share of its range. Higher is also lighter, for colour-blind readers."""
+    low, middle, high = map(QColor, _NUMBER_COLORS)
+    return blend(low, middle, 2 * share) if share < 0.5 else blend(middle, high, 2 * share - 1)
 
 
 def blend(base: QColor, tint: QColor, amount: float) -> QColor:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from heapq import nlargest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +32,12 @@ def font(pixels: int = NORMAL, bold: bool = False, italic: bool = False) -> QFon
 
 def text_width(text: str, face: QFont) -> float:
     return QFontMetricsF(face).horizontalAdvance(text)
+
+
+def widest_text(texts: Iterable[str], face: QFont) -> float:
+    """Only the longest few are measured. In bytes, a Chinese character counts for more than a letter."""
+    longest = nlargest(10, texts, key=lambda text: len(text.encode(errors="replace")))
+    return max((text_width(text, face) for text in longest), default=0)
 
 
 def draw_text(

@@ -46,7 +46,9 @@ class Panel(QWidget):
         self._hint = _Hint(glyph, hint)
         self.stale_notice = Strip(lambda colors: theme.blend(colors.surface, colors.warning, 0.2))
         self.stale_notice.row.addWidget(plain_label(_("The stream has changed since this result.")), 1)
-        self.stale_notice.row.addWidget(tool_button(self.action("run", _("Run"), self.run_requested.emit)))
+        self.stale_notice.row.addWidget(
+            tool_button(self.action("run", _("Run"), self.run_requested.emit), labelled=True)
+        )
         self.stale_notice.hide()
         self.tools = Strip(lambda colors: colors.window)
         self._content = QWidget()
@@ -102,7 +104,9 @@ class Panel(QWidget):
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(next(iter(kinds)))
         dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
-        dialog.selectFile("".join(letter if letter.isalnum() else "-" for letter in name))
+        dialog.selectFile(
+            "".join(letter if letter.isalnum() else "-" for letter in name) + f".{dialog.defaultSuffix()}"
+        )
 
         def save(chosen: str) -> None:
             path = Path(chosen)
@@ -171,7 +175,7 @@ class Tabs(QWidget):
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.setSpacing(0)
 
-    def set_titles(self, titles: list[str], current: int = 0) -> None:
+    def set_titles(self, titles: list[str]) -> None:
         for button in self.group.buttons():
             self.group.removeButton(button)
             button.hide()
@@ -180,7 +184,6 @@ class Tabs(QWidget):
             button = _Tab(self)
             button.setText(title)
             button.setCheckable(True)
-            button.setChecked(index == current)
             self.group.addButton(button, index)
             self._row.addWidget(button)
 
@@ -253,11 +256,13 @@ class _Hint(QWidget):
             painter.drawText(box.adjusted(margin, middle.y() - 4, -margin, 0), flags, self.text)
 
 
-def tool_button(action: QAction) -> QToolButton:
+def tool_button(action: QAction, labelled: bool = False) -> QToolButton:
     button = QToolButton(autoRaise=True)
     button.setIconSize(QSize(16, 16))
     button.setDefaultAction(action)
     button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    if labelled:
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return button
 
 

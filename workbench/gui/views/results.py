@@ -80,6 +80,8 @@ class ResultViews(QObject):
         self.table.set_table(result[1])
 
     def show_table(self, table: Table, title: str = "") -> None:
+        if table is not self.table.table:
+            self.selection.pick(None)
         self.table.stale_notice.hide()
         self.table.set_table(table, title)
 

@@ -4,16 +4,17 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QHeaderView, QTableView, QToolTip
+from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
 
 from workbench.gui import theme
 from workbench.gui.views.drawing import LEFT, RIGHT, text_width
+from workbench.gui.views.frames import trim
 from workbench.gui.views.header import Header
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 DISPLAY = Qt.ItemDataRole.DisplayRole
-DIMMED = 0.42
+DIMMED = 0.5
 
 
 class RowModel(QAbstractTableModel):
@@ -57,7 +58,7 @@ class PaintedRows(QTableView):
         self.header = Header(self)
         self.setHorizontalHeader(self.header)
         self.setModel(self.rows)
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        trim(self)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)

@@ -67,10 +67,12 @@ def percent(share: float | None, decimals: int = 1) -> str:
 
 
 def figure(number: float | None, digits: int = 4) -> str:
-    """A measured number, to a few significant digits."""
+    """A measured number, to a few significant digits, with the zeros that line it up."""
     if number is None or math.isnan(number):
         return NOTHING
-    return f"{number:,.0f}" if 10 ** (digits - 1) <= abs(number) < 1e12 else f"{number:.{digits}g}"
+    return (
+        f"{number:,.0f}" if 10 ** (digits - 1) <= abs(number) < 1e12 else f"{number:#.{digits}g}".rstrip(".")
+    )
 
 
 def decimal(number: float | None, decimals: int = 2) -> str:

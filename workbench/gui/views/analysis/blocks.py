@@ -8,7 +8,16 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from workbench.gui import theme
 from workbench.gui.views import wording
-from workbench.gui.views.drawing import LARGE, RIGHT, SMALL, draw_chip, draw_text, font, text_width
+from workbench.gui.views.drawing import (
+    LARGE,
+    RIGHT,
+    SMALL,
+    draw_chip,
+    draw_text,
+    font,
+    text_width,
+    widest_text,
+)
 
 _ROW = 19
 _WRAPPED = Qt.TextFlag.TextWordWrap.value
@@ -81,7 +90,7 @@ class Grid(Block):
         """Each heading comes with its meaning. The `strong` row is the one that the page is about."""
         self.headings, self.rows, self._chips, self._strong = headings, rows, chips, strong
         self._widths = [
-            max(text_width(title, font(10)), text_width(max(column, key=len), font(SMALL))) + 7
+            max(text_width(title, font(10)), widest_text(column, font(SMALL))) + 7
             for (title, _meaning), *column in zip(headings, *rows, strict=True)
         ]
 
@@ -92,7 +101,7 @@ class Grid(Block):
         """Where each column ends. The names give way before any figure does."""
         figures = self._widths[1:]
         spare = box.width() - sum(self._widths) - (14 if self._chips else 0)
-        extra = min(max(spare, 0) / len(figures), 34)
+        extra = min(max(spare, 0) / len(figures), 48)
         edges = [box.left() + min(self._widths[0] + 14 * bool(self._chips), box.width() - sum(figures))]
         for width in figures:
             edges.append(edges[-1] + width + extra)

@@ -19,12 +19,13 @@ from workbench.gui.views.drawing import (
     draw_text,
     font,
     text_width,
+    widest_text,
 )
 from workbench.induction.tree import Longs
 from workbench.language import _
 
 _CAPTION, _HEADING = 14, 18
-_WIDEST_CELL = 110
+_WIDEST_CELL = 150
 
 
 class Matrix(Block):
@@ -38,7 +39,7 @@ class Matrix(Block):
         self._count = len(self.names)
         self._totals = confusion.matrix.sum(axis=1)
         self._row_height = 29 if self._count <= 3 else 23 if self._count <= 6 else 19
-        self._name_width = text_width(max(self.names, key=len), font(SMALL))
+        self._name_width = widest_text(self.names, font(SMALL))
         widest = "100%" if as_shares else f"{confusion.matrix.max():,}"
         self._least_cell = max(text_width(widest, font(SMALL, bold=True)) + 6, 19)
 

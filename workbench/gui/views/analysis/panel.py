@@ -21,6 +21,7 @@ class AnalysisPanel(Panel):
         hint = _("Run a stream with an Analysis node after the model to see how well it predicts.")
         super().__init__(selection, "matrix", hint)
         self.analysis: Analysis | None = None
+        self._chosen_part = 0
         self.tabs, self.report = Tabs(), Report()
         self.report.setAccessibleName(_("Analysis"))
         self.shares_action = self.action("percent", _("Show Shares of Each Actual Class"), self._show_part)
@@ -37,7 +38,7 @@ class AnalysisPanel(Panel):
         self.body.insertWidget(self.body.indexOf(self.tools), self._models_strip)
         self.body.addWidget(self.report, 1)
         self.models.activated.connect(self._show_evaluation)
-        self.tabs.chosen.connect(self._show_part)
+        self.tabs.chosen.connect(self._choose_part)
         self.report.picked.connect(self._pick)
         self.report.menu_requested.connect(self._open_menu)
         selection.changed.connect(self._mark)
@@ -72,8 +73,16 @@ class AnalysisPanel(Panel):
 
     def _show_evaluation(self) -> None:
         parts = self.evaluation.parts
-        self.tabs.set_titles([_(part.records.value) for part in parts], parts.index(self.evaluation.headline))
+        self.tabs.set_titles([_(part.records.value) for part in parts])
         self.report.verticalScrollBar().setValue(0)
+        self._choose_part(parts.index(self.evaluation.headline))
+
+    def _choose_part(self, index: int) -> None:
+        self._chosen_part = index
+        self._turn_to(index)
+
+    def _turn_to(self, index: int) -> None:
+        self.tabs.group.button(index).setChecked(True)
         self._show_part()
 
     def _show_part(self) -> None:
@@ -90,6 +99,7 @@ class AnalysisPanel(Panel):
         return CellPick(self.models.currentIndex(), self.part.records, *cell)
 
     def _pick(self, cell: Cell | None) -> None:
+        self._chosen_part = self.tabs.group.checkedId()
         self.selection.pick(self._pick_of(cell))
         if cell and self.part.rows is None:
             self.message.emit(
@@ -109,15 +119,21 @@ class AnalysisPanel(Panel):
         self.report.viewport().update()
 
     def _mark_focus(self) -> None:
-        """A single record is in one part only, so turn to that one."""
-        focus = self.selection.focus
-        if self.analysis and focus and isinstance(focus.pick, RecordPick):
-            for index, part in enumerate(self.evaluation.parts):
-                if part.rows is not None and part.rows[focus.pick.row] and part is not self.part:
-                    self.tabs.group.button(index).click()
+        """A single record is in one part only, so turn to that one for as long as it is picked."""
+        if not self.analysis:
+            return
+        pick, wanted = self.selection.current, self._chosen_part
+        if isinstance(pick, RecordPick):
+            parts = enumerate(self.evaluation.parts)
+            wanted = next(
+                (index for index, part in parts if part.rows is not None and part.rows[pick.row]), wanted
+            )
+        if wanted != self.tabs.group.checkedId():
+            self._turn_to(wanted)
         self._mark()
 
     def _open_menu(self, at: QPoint, cell: Cell | None) -> None:
+        self._chosen_part = self.tabs.group.checkedId()
         self.selection.menu(self, self._pick_of(cell), [self.shares_action, self.copy_action]).popup(at)
 
     def _copy(self) -> None:

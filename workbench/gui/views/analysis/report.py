@@ -13,11 +13,12 @@ from PySide6.QtGui import (
     QPaintEvent,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
+from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
 
 from workbench.gui import theme
 from workbench.gui.views.analysis.blocks import Block
 from workbench.gui.views.analysis.matrix import Matrix
+from workbench.gui.views.frames import trim
 
 _MARGIN = 9
 _WIDEST = 620
@@ -33,7 +34,7 @@ class Report(QAbstractScrollArea):
         super().__init__()
         self.blocks: list[Block] = []
         self.matrix: Matrix | None = None
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        trim(self)
         self.viewport().setMouseTracking(True)
         for bar in (self.horizontalScrollBar(), self.verticalScrollBar()):
             bar.setSingleStep(20)

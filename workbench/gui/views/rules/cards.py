@@ -9,6 +9,7 @@ from PySide6.QtGui import QContextMenuEvent, QFontMetricsF, QPainter, QResizeEve
 from workbench.gui import theme
 from workbench.gui.views import wording
 from workbench.gui.views.drawing import (
+    LEFT,
     RIGHT,
     SMALL,
     draw_badge,
@@ -25,7 +26,7 @@ from workbench.induction.tree import Longs
 from workbench.language import _
 
 _LINE = 17
-_LEFT = 8
+_MARGIN = 8
 _WRAPPED = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextWordWrap.value
 _BROKEN = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextWrapAnywhere.value
 
@@ -108,7 +109,7 @@ class Cards(PaintedRows):
 
     def _chips(self, index: int) -> list[tuple[QRectF, str, int]]:
         """Each condition's place in its row, wrapped like words, and how its own text wraps."""
-        metrics, room = QFontMetricsF(font()), self.viewport().width() - 2 * _LEFT
+        metrics, room = QFontMetricsF(font()), self.viewport().width() - 2 * _MARGIN
         left, top, bottom = 0.0, 0.0, 2.0 + _LINE * len(self.sheet.figures)
         chips: list[tuple[QRectF, str, int]] = []
         for phrase in self.sheet.phrases[index]:
@@ -119,7 +120,7 @@ class Cards(PaintedRows):
                 size = metrics.boundingRect(limit, flags, phrase).size()
             if not chips or left + size.width() + 10 > room:
                 left, top = 0, bottom + 2
-            box = QRectF(_LEFT + left, top, size.width() + 11, max(size.height() + 2, _LINE))
+            box = QRectF(_MARGIN + left, top, size.width() + 11, max(size.height() + 2, _LINE))
             chips.append((box, phrase, flags))
             left, bottom = left + box.width() + 4, max(bottom, box.bottom())
         return chips
@@ -144,8 +145,8 @@ class Cards(PaintedRows):
         if lit or index == self.current:
             painter.fillRect(QRectF(0, box.top(), 3, box.height() - 1), colors.accent)
         elif lit is not None and not (focus and isinstance(focus.pick, RulePick)):
-            painter.setOpacity(DIMMED + 0.1)
-        line = QRectF(_LEFT, box.top() + 3, self.columnWidth(0) - _LEFT, _LINE)
+            painter.setOpacity(DIMMED)
+        line = QRectF(_MARGIN, box.top() + 3, self.columnWidth(0) - _MARGIN, _LINE)
         self._paint_heading(painter, line, index)
         for number, texts in enumerate(sheet.figure_texts(index)):
             for column, text in enumerate(texts, 1):
@@ -160,27 +161,27 @@ class Cards(PaintedRows):
 
     def _paint_heading(self, painter: QPainter, line: QRectF, index: int) -> None:
         sheet, colors, focus = self.sheet, theme.colors(), self._focus
-        below = line.translated(0, _LINE - 1)
         prediction = line.adjusted(14, 0, 0, 0)
-        if len(sheet.figures) > 1:
-            names = (_("train"), sheet.subject.held_out_name)
-            for place, name in zip((line, below), names, strict=True):
-                draw_text(painter, place, name, font(10), colors.muted, RIGHT)
-            prediction.adjust(0, 0, -max(text_width(name, font(10)) for name in names) - 4, 0)
         if focus and focus.rule_records is not None and focus.rule_records[index] and index != self.current:
-            badge = draw_badge(painter, prediction.right(), line.top(), focus.rule_records[index], colors)
+            badge = draw_badge(painter, line.right(), line.top() + 1, focus.rule_records[index], colors)
             prediction.setRight(badge.left() - 3)
         draw_chip(painter, line.left(), line.center().y(), sheet.color(index))
         draw_text(painter, prediction, sheet.predictions[index], font(bold=True), colors.text)
-        title = prediction.translated(0, _LINE - 1)
-        if len(sheet.figures) == 1:
-            title = prediction.adjusted(text_width(sheet.predictions[index], font(bold=True)) + 7, 0, 0, 0)
-        for text in (sheet.title(index), sheet.title(index, with_node=False)):
-            if text_width(text, font(10)) <= title.width():
-                draw_text(painter, title, text, font(10), colors.muted)
-                break
+        title = prediction.adjusted(text_width(sheet.predictions[index], font(bold=True)) + 7, 0, 0, 0)
+        if len(sheet.figures) > 1:
+            _note(painter, title, [_("train")], RIGHT)
+            title = line.adjusted(14, _LINE - 1, 0, _LINE - 1)
+            _note(painter, title, [sheet.subject.held_out_name], RIGHT)
+            title.adjust(0, 0, -text_width(sheet.subject.held_out_name, font(10)) - 5, 0)
+        _note(painter, title, [sheet.title(index), sheet.title(index, with_node=False)], LEFT)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
         row = self.rowAt(event.pos().y()) if by_mouse else self.currentIndex().row()
         self.menu_requested.emit(event.globalPos(), RulePick(int(self.listed[row])) if row >= 0 else None)
+
+
+def _note(painter: QPainter, box: QRectF, choices: list[str], align: Qt.AlignmentFlag) -> None:
+    """The first of these that fits, if any does."""
+    fitting = (text for text in choices if text_width(text, font(10)) <= box.width())
+    draw_text(painter, box, next(fitting, ""), font(10), theme.colors().muted, align)

@@ -4,7 +4,6 @@ import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
-    QFrame,
     QHeaderView,
     QStyle,
     QStyledItemDelegate,
@@ -14,7 +13,8 @@ from PySide6.QtWidgets import (
 
 from workbench.data.table import Table
 from workbench.gui import theme
-from workbench.gui.views.drawing import LEFT, RIGHT, draw_chip, draw_text, font, text_width
+from workbench.gui.views.drawing import LEFT, RIGHT, draw_chip, draw_text, font, text_width, widest_text
+from workbench.gui.views.frames import trim
 from workbench.gui.views.header import Header
 from workbench.gui.views.rows import Index, picked_fill
 from workbench.gui.views.table.cells import is_number
@@ -40,10 +40,9 @@ class Grid(QTableView):
         self.setVerticalHeader(_RowNumbers(Qt.Orientation.Vertical, self))
         self.setModel(self.records)
         self.setItemDelegate(_Cells(self))
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        trim(self)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
-        self.setCornerButtonEnabled(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setAccessibleName(_("Records"))
         self.header.make_sortable()
@@ -84,7 +83,7 @@ class Grid(QTableView):
                 self._measured.add(column)
                 shown = [records.shown(row, column) for row in range(min(records.rowCount(), _ROWS_MEASURED))]
                 texts = {_("missing") if cell.null else cell.text for cell, _color, _wrong in shown}
-                width = max((text_width(text, font()) for text in texts), default=0) + 22
+                width = widest_text(texts, font()) + 22
                 width += 14 * any(color for _cell, color, _wrong in shown)
                 heading = self.header.sectionSizeFromContents(column).width()
                 self.setColumnWidth(column, min(max(round(width), heading), _WIDEST_COLUMN))

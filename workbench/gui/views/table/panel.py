@@ -2,13 +2,14 @@
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QApplication, QFrame, QSplitter, QTextBrowser
+from PySide6.QtWidgets import QApplication, QSplitter, QTextBrowser
 
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.export.report import size_text
 from workbench.gui.background import Background
 from workbench.gui.views.drawing import font
+from workbench.gui.views.frames import trim
 from workbench.gui.views.panel import Panel, plain_label, tool_button
 from workbench.gui.views.rules.sheet import RuleSheet
 from workbench.gui.views.selection import Selection
@@ -31,7 +32,7 @@ class TablePanel(Panel):
         self._sorter, self._copier = Background(self), Background(self)
         self.grid, self.caption = Grid(), plain_label()
         self.reason = QTextBrowser()
-        self.reason.setFrameShape(QFrame.Shape.NoFrame)
+        trim(self.reason)
         self.reason.setAccessibleName(_("Reason for the prediction"))
         self.reason.setFont(font())
         self.reason.document().setDocumentMargin(8)
@@ -40,8 +41,9 @@ class TablePanel(Panel):
         self._splitter.addWidget(self.reason)
         self._splitter.setSizes([550, 450])
         self.body.addWidget(self._splitter, 1)
-        self.show_all = tool_button(self.action("close", _("Show All"), lambda: selection.pick(None)))
-        self.show_all.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.show_all = tool_button(
+            self.action("close", _("Show All"), lambda: selection.pick(None)), labelled=True
+        )
         self.why_action = self.action("info", _("Explain the Clicked Record"), self._explain)
         self.why_action.setCheckable(True)
         self.why_action.setChecked(True)

@@ -33,7 +33,7 @@ class Reason:
                 _muted(text.format(trials=len(model.trees), trial=self._sheet.subject.trial + 1))
             )
         paragraphs += self._votes() if model.is_rule_set else [*self._path(), *self._ends()]
-        return "".join(f"<p style='margin:0 0 5px 0'>{paragraph}</p>" for paragraph in paragraphs)
+        return "".join(f"<div style='margin-bottom:5px'>{paragraph}</div>" for paragraph in paragraphs)
 
     def _value(self, value: Value) -> str:
         target = self._facts.target
@@ -47,19 +47,17 @@ class Reason:
         line = escape(_("{record} is predicted as {prediction}")).format(
             record=escape(title), prediction=self._value(found.prediction)
         )
+        remarks = []
         if found.confidence is not None:
-            line += " " + _muted(_("(confidence {share})").format(share=wording.percent(found.confidence)))
-        if found.actual is None:
-            return line
-        text, ink = _("Its actual value is {actual}."), colors.muted
-        if target.is_categorical:
-            right = positions([found.actual], [found.prediction])[0] == 0
-            text, ink = (
-                (_("That is correct."), colors.good)
-                if right
-                else (_("That is wrong: it is {actual}."), colors.error)
-            )
-        return f"{line}<br>{_inked(text.format(actual=label(found.actual)), ink)}"
+            remarks.append(_muted(_("Confidence {share}.").format(share=wording.percent(found.confidence))))
+        if found.actual is not None:
+            text, ink = _("Its actual value is {actual}."), colors.muted
+            if target.is_categorical and positions([found.actual], [found.prediction])[0] == 0:
+                text, ink = _("That is correct."), colors.good
+            elif target.is_categorical:
+                text, ink = _("Wrong: it is {actual}."), colors.error
+            remarks.append(_inked(text.format(actual=label(found.actual)), ink))
+        return f"{line}<br>{' '.join(remarks)}" if remarks else line
 
     def _path(self) -> list[str]:
         numbered = list(enumerate(self._explanation.steps, 1))
@@ -172,4 +170,4 @@ def _listed(rows: list[tuple[str, str]]) -> str:
         f"<td align=right style='color:{theme.colors().muted.name()}; padding-right:5px; white-space:nowrap'>"
     )
     cells = "".join(f"<tr>{mark}{first}</td><td>{second}</td></tr>" for first, second in rows)
-    return f"<table cellspacing=0 cellpadding=1>{cells}</table>"
+    return f"<table cellspacing=0 cellpadding=1 style='margin-bottom:5px'>{cells}</table>"

@@ -1,10 +1,11 @@
-"""Where the boxes of the unfolded nodes stand. Free of Qt, so that a large tree is arranged in a thread."""
+"""Where the boxes of the unfolded nodes stand. A large tree is arranged in a thread."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.gui.views.drawing import NORMAL, SMALL
 from workbench.gui.views.tree.facts import Facts, in_sight
 from workbench.gui.views.tree.layout import tidy_centers
 from workbench.induction.tree import Flags, Floats, Longs
@@ -15,9 +16,10 @@ KNOB_HEIGHT = 17
 """Across the foot of a box: the split field, which folds the branch."""
 PADDING = 7
 TITLE_HEIGHT = 21
-FIGURES_HEIGHT = 21
-MARGIN = 10
-_NARROWEST, _WIDEST = 96, 190
+FIGURES_HEIGHT = 14
+MARGIN = 8
+_SHORTEST_BAR = 38
+WIDEST = 224
 _MOST_TRIED = 80
 
 Ruler = Callable[[str], float]
@@ -31,19 +33,25 @@ class Sizes:
         self.facts, self.ruler = facts, ruler
         self.height = TITLE_HEIGHT + FIGURES_HEIGHT * (2 if facts.tally else 1) + 6
         self._widths = np.zeros(len(facts.tree))
-        # The root has the largest counts.
-        self._least = max(_NARROWEST, *(ruler("".join(row) + "  0") * 0.92 + 16 for row in facts.figures(0)))
+        # The root has the largest figures.
+        names, counts, qualities = zip(*facts.figures(0), strict=True)
+        self.name_width = max(map(ruler, names)) * 10 / NORMAL + 3
+        self.count_width = max(map(ruler, (*counts, "00.0"))) * SMALL / NORMAL
+        self.quality_width = max(map(ruler, (*qualities, ">99%"))) * SMALL / NORMAL
+        self._least = (
+            self.name_width + self.count_width + self.quality_width + _SHORTEST_BAR + 2 * PADDING + 7
+        )
 
     def widths(self, nodes: Longs) -> Floats:
         facts, ruler = self.facts, self.ruler
         for node in nodes[self._widths[nodes] == 0].tolist():
             title = ruler(facts.predictions[node]) * 1.15 + ruler(str(facts.tree.numbers[node])) + 34
             needed = max(title, ruler(facts.branches[node]) + 8, self.knob_width(node))
-            self._widths[node] = max(self._least, min(needed, _WIDEST))
+            self._widths[node] = max(self._least, min(needed, WIDEST))
         return self._widths[nodes]
 
     def knob_width(self, node: int) -> float:
-        return min(self.ruler(self.facts.splits[node]) * 0.92 + 28, _WIDEST)
+        return min(self.ruler(self.facts.splits[node]) * SMALL / NORMAL + 28, WIDEST)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,16 +87,16 @@ def arrange(sizes: Sizes, unfolded: Flags, sideways: bool) -> Arrangement:
     tall = LABEL_HEIGHT + sizes.height + KNOB_HEIGHT - 5
     middle = LABEL_HEIGHT + sizes.height / 2
     if sideways:
-        across = np.array(tidy_centers(parents.tolist(), [tall] * len(nodes), 2, 6))
+        across = np.array(tidy_centers(parents.tolist(), [tall] * len(nodes), 7, 12))
         columns = np.zeros(depths[-1] + 1)
         np.maximum.at(columns, depths, widths + 46)
         x, y = (np.cumsum(columns) - columns)[depths] + widths / 2, across - tall / 2 + middle
     else:
         x = np.array(tidy_centers(parents.tolist(), widths.tolist(), 8, 14))
-        y = depths * (tall + 22.0) + middle - LABEL_HEIGHT
+        y = depths * (tall + 19.0) + middle - LABEL_HEIGHT
     x, y = x + MARGIN, y + MARGIN
     width = float((x + widths / 2).max()) + MARGIN
-    height = float(y.max()) + tall - middle + MARGIN
+    height = float((y + sizes.height / 2 + (KNOB_HEIGHT - 5) * ~tree.is_leaf[nodes]).max()) + MARGIN
     return Arrangement(sizes, unfolded, sideways, nodes, parents, x, y, widths, width, height)
 
 

@@ -5,12 +5,10 @@ from PySide6.QtGui import QPainter
 
 from workbench.gui import theme
 from workbench.gui.views import wording
-from workbench.gui.views.drawing import RIGHT, SMALL, draw_box, draw_text, font, text_width
+from workbench.gui.views.drawing import RIGHT, SMALL, draw_box, draw_text, font, widest_text
 from workbench.gui.views.rows import PaintedRows, picked_fill
 from workbench.language import _
 from workbench.models.model import Model
-
-_MOST_MEASURED = 50
 
 
 class Importance(PaintedRows):
@@ -28,8 +26,7 @@ class Importance(PaintedRows):
         self.shares = list(model.importance.items()) if model else []
         if model:
             self.shares += [(field.name, 0.0) for field in model.inputs if field.name not in model.importance]
-        widths = (text_width(name, font()) for name, _share in self.shares[:_MOST_MEASURED])
-        self._name_width = max(widths, default=0)
+        self._name_width = widest_text((name for name, _share in self.shares), font())
         self.rows.reset(len(self.shares))
 
     def row_text(self, row: int) -> str:
@@ -44,7 +41,7 @@ class Importance(PaintedRows):
 
     def paint_row(self, painter: QPainter, box: QRectF, row: int) -> None:
         colors, (name, share) = theme.colors(), self.shares[row]
-        if row == self.currentIndex().row():
+        if self.selectionModel().isRowSelected(row):
             painter.fillRect(box, picked_fill())
         names = QRectF(10, box.top(), min(self._name_width, box.width() * 0.4), box.height())
         draw_text(painter, names, name, font(), colors.text if share else colors.muted, RIGHT)

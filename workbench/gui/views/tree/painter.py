@@ -27,6 +27,7 @@ from workbench.gui.views.tree.arrangement import (
     LABEL_HEIGHT,
     PADDING,
     TITLE_HEIGHT,
+    WIDEST,
     Arrangement,
 )
 from workbench.induction.tree import EMPTY_WEIGHT, Flags, Floats, Longs
@@ -76,7 +77,7 @@ class TreePainter:
         """What lies in this area of the arrangement, to whose coordinates the painter is set."""
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         x, y = self._arrangement.x, self._arrangement.y
-        boxes, branches = self._slots_in(area.adjusted(-110, -70, 110, 70), x, y)
+        boxes, branches = self._slots_in(area.adjusted(-WIDEST / 2 - 8, -60, WIDEST / 2 + 8, 60), x, y)
         if self._marks.path is not None:
             branches = branches[
                 np.argsort(self._marks.path[self._arrangement.nodes[branches]], kind="stable")
@@ -93,7 +94,7 @@ class TreePainter:
         painter, arrangement, marks = self._painter, self._arrangement, self._marks
         nodes, parents = arrangement.nodes, arrangement.parents
         x, y = arrangement.x * view.m11() + view.dx(), arrangement.y * view.m22() + view.dy()
-        boxes, branches = self._slots_in(area.adjusted(-30, -15, 30, 15), x, y)
+        boxes, branches = self._slots_in(area.adjusted(-35, -15, 35, 15), x, y)
         on_path = np.zeros(len(nodes), bool) if marks.path is None else marks.path[nodes]
         lines = np.column_stack([x[parents], y[parents], x, y])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(branches) < 400)
@@ -182,9 +183,9 @@ class TreePainter:
         if with_figures:
             self._figures(node, inner, color)
         else:
-            title = inner.adjusted(-4, 0, 4, -22)
+            title = inner.adjusted(-4, 0, 4, -16)
             draw_text(painter, title, facts.predictions[node], font(18, True), colors.text, CENTER)
-            self._bar(node, QRectF(inner.left(), box.bottom() - 21, inner.width(), 12), held_out=False)
+            self._bar(node, QRectF(inner.left(), box.bottom() - 16, inner.width(), 9), held_out=False)
         if not leaf:
             self._knob(knob_of(self._arrangement, slot), facts.splits[node], folded)
         if marks.badges is not None and marks.badges[node]:
@@ -193,21 +194,28 @@ class TreePainter:
     def _figures(self, node: int, inner: QRectF, color: QColor) -> None:
         painter, facts, colors = self._painter, self._facts, self._colors
         line = QRectF(inner.left(), inner.top(), inner.width(), TITLE_HEIGHT - 2)
-        number = str(facts.tree.numbers[node])
+        badged = self._marks.badges is not None and self._marks.badges[node]
+        number = "" if badged else str(facts.tree.numbers[node])
         draw_chip(painter, line.left(), line.center().y(), color)
         draw_text(painter, line, number, font(10), colors.muted, RIGHT)
         title = line.adjusted(13, 0, -text_width(number, font(10)) - 3, 0)
         draw_text(painter, title, facts.predictions[node], font(bold=True), colors.text)
-        rows = facts.figures(node)
-        indent = max(text_width(name, font(10)) for name, _count, _quality in rows) + 4
-        for index, (name, count, quality) in enumerate(rows):
-            line = QRectF(
-                inner.left(), inner.top() + TITLE_HEIGHT - 3 + index * FIGURES_HEIGHT, inner.width(), 14
-            )
+        sizes = self._arrangement.sizes
+        for index, (name, count, quality) in enumerate(facts.figures(node)):
+            top = inner.top() + TITLE_HEIGHT - 3 + index * FIGURES_HEIGHT
+            line = QRectF(inner.left(), top, inner.width(), FIGURES_HEIGHT)
+            bar = line.adjusted(sizes.name_width + sizes.count_width + 4, 3.5, -sizes.quality_width - 3, -3.5)
+            self._bar(node, bar, held_out=index > 0)
             draw_text(painter, line, name, font(10), colors.muted)
-            draw_text(painter, line.adjusted(indent, 0, 0, 0), count, font(SMALL), colors.text)
+            draw_text(
+                painter,
+                line.adjusted(0, 0, bar.left() - 4 - line.right(), 0),
+                count,
+                font(SMALL),
+                colors.text,
+                RIGHT,
+            )
             draw_text(painter, line, quality, font(SMALL), colors.text, RIGHT)
-            self._bar(node, QRectF(line.left(), line.bottom(), line.width(), 5), held_out=index > 0)
 
     def _bar(self, node: int, box: QRectF, held_out: bool) -> None:
         """The classes' shares, or how high the mean stands among the tree's predictions."""
