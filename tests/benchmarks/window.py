@@ -138,7 +138,7 @@ def time_pauses(folder, rows):
     measure("Opening the Type dialog", lambda: window.edit_node(document, ids[1]))
     window.findChild(NodeDialog).reject()
 
-    running.run(document, [document.stream.add(NODES["c50"](trials=10, boosting=True), after=ids[2])])
+    running.run(document, [document.stream.add(NODES["c50"](trials=10), after=ids[2])])
     QTest.qWait(1500)
     began = time.perf_counter()
     running.stop()

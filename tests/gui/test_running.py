@@ -3,12 +3,12 @@ import shutil
 import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
-from workbench.models.storage import load_model
 
 from tests.gui.user import LEFT, PLAIN, STUDENTS, TARGET, Gate, double_click
 from workbench.gui.background import wait_for_jobs
 from workbench.gui.canvas.items import Mark
 from workbench.gui.dialogs.target import TargetDialog
+from workbench.models.storage import load_model
 from workbench.nodes.exports import CsvExport
 from workbench.nodes.outputs import TableNode
 from workbench.nodes.registry import NODES
@@ -164,6 +164,7 @@ def test_models_are_saved_exported_deleted_and_loaded(user, tmp_path):
     with user.answering(tmp_path / "kept", tmp_path / "rules"):
         user.push(manager.tools.widgetForAction(manager.save_action))
         user.push(manager.tools.widgetForAction(manager.export_action))
+    user.wait_for_run()
     assert load_model(tmp_path / "kept.model").fingerprint == model.fingerprint
     assert "if 家长是否鼓励" in (tmp_path / "rules.txt").read_text("utf-8")
     first = manager.models.visualItemRect(manager.models.item(0)).center()

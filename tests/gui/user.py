@@ -9,6 +9,7 @@ from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySeque
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
+from workbench.gui.background import Background
 from workbench.gui.canvas.items import PORT
 from workbench.gui.dialogs.node_dialog import NodeDialog
 from workbench.nodes.outputs import AnalysisNode, TableNode
@@ -21,7 +22,7 @@ from workbench.stream.node import Node, Palette, Result
 LEFT, MIDDLE = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 STUDENTS = resource("samples", "学生.xls")
-TARGET = "是否参与"
+TARGET = "是否参加"
 FIRST_COMPILE = 240_000
 
 
@@ -78,8 +79,8 @@ class User:
         with self.document.edit("Given") as stream:
             return [*ids, stream.add(TableNode(), (460, 170), ids[2])]
 
-    def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=FIRST_COMPILE)
+    def wait(self, condition, timeout=30_000):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=timeout)
 
     def spot(self, place):
         """A node's id, or a point of the scene, as a point of the viewport."""
@@ -106,6 +107,8 @@ class User:
     def press(self, *keys):
         for each in keys:
             QApplication.processEvents()
+            if not focused():
+                self.come_back()
             QTest.keySequence(focused(), QKeySequence(each))
 
     def type(self, text):
@@ -133,7 +136,8 @@ class User:
         self.wait_for_run()
 
     def wait_for_run(self):
-        self.wait(lambda: self.window.running.current is None)
+        self.wait(lambda: self.window.running.current is None, FIRST_COMPILE)
+        self.wait(lambda: not any(job.busy for job in self.window.findChildren(Background)), FIRST_COMPILE)
 
     def open(self, node_id):
         """Double-clicks a node, and gives its dialog once that knows its input."""
@@ -154,7 +158,7 @@ class User:
 
     def drop(self, carried, widget, at=QPoint(100, 100)):  # noqa: B008
         for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
-            event = kind(at, Qt.DropAction.CopyAction, carried, LEFT, PLAIN)
+            event = kind(QPointF(at), Qt.DropAction.CopyAction, carried, LEFT, PLAIN)
             QApplication.sendEvent(widget, event)
         QApplication.processEvents()
 

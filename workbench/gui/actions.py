@@ -13,7 +13,6 @@ from workbench.gui import theme
 from workbench.gui.canvas.shapes import node_icon
 from workbench.gui.canvas.surface import ZOOM_STEP
 from workbench.gui.canvas.view import Canvas
-from workbench.gui.docks import bring_forward
 from workbench.gui.document import Document
 from workbench.gui.help import show_keys
 from workbench.gui.icons import icon
@@ -272,7 +271,7 @@ class Actions(QObject):
             self._canvas.fit()
 
         def go_to(dock: QDockWidget) -> None:
-            bring_forward(dock)
+            window.docks.bring_forward(dock)
             dock.setFocus()
             dock.focusNextChild()
 
@@ -286,6 +285,7 @@ class Actions(QObject):
         for number, dock in enumerate(window.docks.all, 3):
             add(dock.windowTitle(), partial(go_to, dock), f"Ctrl+{number}")
         menu.addSeparator()
+        add(_("Fill the &Window with a Dock"), window.docks.toggle_enlarged, "F11", "enlarge")
         add(_("&Reset Window Layout"), window.docks.reset)
 
     def _help_menu(self) -> None:

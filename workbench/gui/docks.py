@@ -1,11 +1,10 @@
 """The docks around the canvas, and remembering how the user arranged them."""
 
 from PySide6.QtCore import QByteArray, QObject, QSettings, Qt
-from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QLabel, QMainWindow, QTabWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QLabel, QMainWindow, QTabWidget, QWidget
 
-from workbench.gui.icons import icon
 from workbench.gui.views.results import ResultViews
-from workbench.gui.widgets import close_button
+from workbench.gui.widgets import small_button
 from workbench.language import _
 
 _AREA = Qt.DockWidgetArea
@@ -15,28 +14,26 @@ _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 class _TitleBar(QWidget):
     def __init__(self, dock: QDockWidget, glyph: str) -> None:
         super().__init__(dock)
-        sign, close = QToolButton(autoRaise=True), close_button(_("Close. The View menu brings it back."))
-        sign.setObjectName("flat")
-        sign.setIcon(icon(glyph))
+        sign = small_button(glyph, "")
         sign.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        close.clicked.connect(dock.close)
+        self.enlarge = small_button("enlarge", _("Fill the window, or go back (F11)"))
+        self.dismiss = small_button("close", _("Close. The View menu brings it back."))
         title = QLabel(dock.windowTitle())
         title.setObjectName("dockTitle")
         row = QHBoxLayout(self)
         row.setContentsMargins(5, 2, 4, 2)
         row.setSpacing(4)
-        for button in (sign, close):
-            button.setFixedSize(18, 18)
-            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        row.addWidget(sign)
-        row.addWidget(title, 1)
-        row.addWidget(close)
+        for part in (sign, title, self.enlarge, self.dismiss):
+            part.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            row.addWidget(part, part is title)
 
 
 class Docks(QObject):
     def __init__(self, window: QMainWindow, views: ResultViews, manager: QWidget, messages: QWidget) -> None:
         super().__init__(window)
         self._window = window
+        self._usual_state: QByteArray | None = None
+        """The arrangement to go back to, while one dock fills the window."""
         self.all: list[QDockWidget] = []
         self.tree = self._dock("tree", _("Tree"), "tree", views.tree)
         self.rules = self._dock("rules", _("Rules"), "rules", views.rules)
@@ -48,7 +45,34 @@ class Docks(QObject):
         window.setTabPosition(_AREA.AllDockWidgetAreas, QTabWidget.TabPosition.South)
         window.setCorner(Qt.Corner.BottomRightCorner, _AREA.RightDockWidgetArea)
 
+    def bring_forward(self, dock: QDockWidget) -> None:
+        if not dock.isVisible():
+            self.go_back()
+        dock.show()
+        dock.raise_()
+
+    def toggle_enlarged(self, dock: QDockWidget | None = None) -> None:
+        """Let one dock fill the window: by default the one with the focus, or else the tree."""
+        if self.go_back():
+            return
+        focus = self._window.focusWidget()
+        dock = dock or next((each for each in self.all if focus and each.isAncestorOf(focus)), self.tree)
+        self._usual_state = self._window.saveState()
+        dock.setFloating(False)
+        self._window.centralWidget().hide()
+        for each in self.all:
+            each.setVisible(each is dock)
+
+    def go_back(self) -> bool:
+        """Whether a dock had filled the window."""
+        state, self._usual_state = self._usual_state, None
+        if state is not None:
+            self._window.centralWidget().show()
+            self._window.restoreState(state)
+        return state is not None
+
     def reset(self) -> None:
+        self.go_back()
         window = self._window
         for dock in self.all:
             dock.setFloating(False)
@@ -82,17 +106,15 @@ class Docks(QObject):
 
     def remember(self, preferences: QSettings) -> None:
         preferences.setValue("geometry", self._window.saveGeometry())
-        preferences.setValue("docks", self._window.saveState())
+        preferences.setValue("docks", self._usual_state or self._window.saveState())
 
     def _dock(self, name: str, title: str, glyph: str, content: QWidget) -> QDockWidget:
         dock = QDockWidget(title, self._window)
         dock.setObjectName(name)
         dock.setWidget(content)
-        dock.setTitleBarWidget(_TitleBar(dock, glyph))
+        bar = _TitleBar(dock, glyph)
+        bar.enlarge.clicked.connect(lambda: self.toggle_enlarged(dock))
+        bar.dismiss.clicked.connect(lambda: self.go_back() or dock.close())
+        dock.setTitleBarWidget(bar)
         self.all.append(dock)
         return dock
-
-
-def bring_forward(dock: QDockWidget) -> None:
-    dock.show()
-    dock.raise_()

@@ -9,8 +9,9 @@ from PySide6.QtGui import QAction, QIcon, QKeySequence
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTabWidget, QToolBar, QVBoxLayout, QWidget
 
 from workbench.errors import WorkbenchError
-from workbench.export.text import model_text
+from workbench.export.text import rules_text
 from workbench.files import replacing
+from workbench.gui.background import Background
 from workbench.gui.canvas.shapes import node_icon
 from workbench.gui.document import Document
 from workbench.gui.icons import icon
@@ -173,16 +174,16 @@ class Manager(QTabWidget):
         model = self._model_at(self.models.currentRow())
         start = self._workspace.folder / re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", model.name)
         if path := ask_where_to_save(self, title, start, kind, suffix):
-            try:
-                save(model, path)
-                self.said.emit(_("Saved {path}").format(path=path))
-            except WorkbenchError as error:
-                self.failed.emit(str(error))
+            Background(self).start(
+                lambda _task: save(model, path),
+                lambda _nothing: self.said.emit(_("Saved {path}").format(path=path)),
+                lambda error: self.failed.emit(str(error)),
+            )
 
 
 def _save_rules(model: Model, path: Path) -> None:
     with replacing(path) as draft:
-        draft.write_text(model_text(model), "utf-8")
+        draft.write_text(rules_text(model), "utf-8")
 
 
 def _fill(listed: QListWidget, entries: list[tuple[str, str, QIcon]], current: str | None = None) -> None:
@@ -194,6 +195,7 @@ def _fill(listed: QListWidget, entries: list[tuple[str, str, QIcon]], current: s
         listed.clear()
         for entry_id, text, picture in entries:
             item = QListWidgetItem(picture, text, listed)
+            item.setSizeHint(QSize(0, (listed.fontMetrics().height() + 4) * (text.count("\n") + 1) + 10))
             item.setData(_ID, entry_id)
             item.setToolTip(tooltip(text))
     ids = [entry[0] for entry in entries]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QListWidgetItem, QPushButton,
 
 from workbench.gui import theme
 from workbench.gui.icons import icon
-from workbench.gui.widgets import HintedList, close_button, note
+from workbench.gui.widgets import HintedList, note, small_button
 from workbench.language import _
 
 Remedy = tuple[str, Callable[[], object]]
@@ -74,12 +74,14 @@ class MessageList(HintedList):
 class Notice(QWidget):
     """Floats over the foot of its parent. With a remedy it stays until dismissed; without, it passes."""
 
+    told = Signal()
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._host, self._severity = parent, Severity.INFO
         self._remedy: Remedy | None = None
         self._sign, self.label, self.button = QLabel(), note(muted=False), QPushButton()
-        dismiss = close_button(_("Dismiss"))
+        dismiss = small_button("close", _("Dismiss"))
         row = QHBoxLayout(self)
         row.setContentsMargins(10, 6, 8, 6)
         for part in (self._sign, self.label, self.button, dismiss):
@@ -97,6 +99,7 @@ class Notice(QWidget):
         self.label.setText(text)
         self.button.setText(remedy[0] if remedy else "")
         self.button.setVisible(remedy is not None)
+        self.told.emit()
         self.show()
         self.raise_()
         self._settle()

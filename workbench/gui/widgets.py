@@ -48,10 +48,10 @@ def search_box(prompt: str) -> QLineEdit:
     return box
 
 
-def close_button(tip: str) -> QToolButton:
+def small_button(glyph: str, tip: str) -> QToolButton:
     button = QToolButton(autoRaise=True)
     button.setObjectName("flat")
-    button.setIcon(icon("close"))
+    button.setIcon(icon(glyph))
     button.setToolTip(tip)
     button.setAccessibleName(tip)
     button.setFixedSize(17, 17)

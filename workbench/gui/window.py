@@ -12,7 +12,7 @@ from workbench.gui.background import Background
 from workbench.gui.canvas.tabs import CanvasTabs
 from workbench.gui.canvas.view import Canvas
 from workbench.gui.dialogs.node_dialog import NodeDialog
-from workbench.gui.docks import Docks, bring_forward
+from workbench.gui.docks import Docks
 from workbench.gui.document import Document
 from workbench.gui.icons import icon
 from workbench.gui.manager import Manager
@@ -103,7 +103,9 @@ class MainWindow(QMainWindow):
         self.workspace.current_changed.connect(self.presenter.switch_to)
         self.workspace.current_changed.connect(self._retitle)
         self.workspace.removed.connect(self._forget)
+        self.workspace.current_changed.connect(docks.go_back)
         self.running.ended.connect(self._show_run)
+        self.notice.told.connect(docks.go_back)
         self.node_palette.picked.connect(lambda node: self.tabs.canvas.arm(node))
         self.messages.place_wanted.connect(self._go_to)
         self.reporter.edit_requested.connect(self.edit_node)
@@ -126,7 +128,7 @@ class MainWindow(QMainWindow):
             (self.presenter.model_shown, docks.tree),
             (self.reporter.attention_wanted, docks.messages),
         ):
-            signal.connect(partial(bring_forward, dock))
+            signal.connect(partial(docks.bring_forward, dock))
 
     def _join_canvas(self, canvas: Canvas) -> None:
         document = canvas.document

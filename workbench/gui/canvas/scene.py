@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QGraphicsScene
 from workbench.gui.canvas.items import PORT, CommentItem, LinkItem, Mark, NodeItem
 from workbench.gui.document import Document
 from workbench.language import _, ngettext
+from workbench.models.tree_model import TreeModel
 from workbench.stream.graph import Graph, Link, NodeId
 from workbench.stream.node import Result
 from workbench.stream.runner import State
@@ -140,8 +141,13 @@ class StreamScene(QGraphicsScene):
 
 
 def _outcome(result: Result) -> str:
-    if result.model:
-        return result.model.summary().rpartition(", ")[2]
+    if isinstance(result.model, TreeModel):
+        size = result.model.size
+        rules, leaves = (
+            ngettext("{count:,} rule", "{count:,} rules", size),
+            ngettext("{count:,} leaf", "{count:,} leaves", size),
+        )
+        return (rules if result.model.is_rule_set else leaves).format(count=size)
     if result.table is None:
         return ""
     count = len(result.table)

@@ -3,7 +3,15 @@
 from math import ceil
 
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QNativeGestureEvent, QPainter, QPen, QResizeEvent, QTransform, QWheelEvent
+from PySide6.QtGui import (
+    QNativeGestureEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+    QTransform,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QGraphicsView
 
 from workbench.gui import theme
@@ -33,6 +41,8 @@ class Surface(QGraphicsView):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setAccessibleName(_("Canvas"))
         self._corner = QPointF()
+        self._is_placed = not document.graph.nodes
+        """Whether the user has seen the stream where it is; if so, fitting moves it as little as it can."""
         self._is_fitted = True
         """Until the user zooms or scrolls, the whole stream stays in sight when the canvas is resized."""
 
@@ -55,11 +65,13 @@ class Surface(QGraphicsView):
         content = self.stream_scene.itemsBoundingRect().adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
         room = QRectF(self.viewport().rect())
         self._is_fitted = True
-        if not self.stream_scene.items() or room.contains(content):
-            self._look(QPointF(), 1)
-            return
         zoom = max(min(room.width() / content.width(), room.height() / content.height(), 1), _ZOOMS[0])
-        self._look(content.center() - room.center() / zoom, zoom)
+        if not self.stream_scene.items():
+            self._look(QPointF(), 1)
+        elif zoom == 1 and self._is_placed:
+            self._look(self._corner + _way_to(content, QRectF(self._corner, room.size())), 1)
+        else:
+            self._look(content.center() - room.center() / zoom, zoom)
 
     def reveal(self, area: QRectF) -> None:
         seen = self.sceneRect()
@@ -68,9 +80,7 @@ class Surface(QGraphicsView):
         if self._is_fitted and self.zoom > 0.7:
             self.fit()
             return
-        across = min(area.left() - seen.left(), 0) or max(area.right() - seen.right(), 0)
-        down = min(area.top() - seen.top(), 0) or max(area.bottom() - seen.bottom(), 0)
-        self.scroll_by(QPointF(across, down))
+        self.scroll_by(_way_to(area, seen))
 
     def _look(self, corner: QPointF, zoom: float) -> None:
         # The scene's rectangle is just what is seen, so the paper has no edge to scroll against.
@@ -104,7 +114,7 @@ class Surface(QGraphicsView):
             return True
         return super().viewportEvent(event)
 
-    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+    def drawBackground(self, painter: QPainter, QPaintEvent, rect: QRectF | QRect) -> None:
         colors = theme.colors()
         painter.fillRect(rect, colors.canvas)
         if not self.stream_scene.items():
@@ -118,7 +128,11 @@ class Surface(QGraphicsView):
             for y in range(top, ceil(rect.bottom()) + 1, _DOT_GAP):
                 painter.drawLine(left, y, ceil(rect.right()), y)
 
-    def _draw_hint(self, painter: QPainter, colors: theme.Colors) -> None:
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._is_placed = True
+        super().paintEvent(event)
+
+    def _draw_hint(self, painter: QPainter, QPaintEvent, colors: theme.Colors) -> None:
         painter.save()
         painter.resetTransform()
         room = QRectF(self.viewport().rect()).adjusted(18, 18, -18, -18)
@@ -139,3 +153,10 @@ class Surface(QGraphicsView):
         painter.setPen(colors.text)
         painter.drawText(room.adjusted(0, room.height() / 2 - 24, 0, 0), flags, _("Drop a data file here"))
         painter.restore()
+
+
+def _way_to(area: QRectF, seen: QRectF) -> QPointF:
+    """The least scrolling that brings an area into sight."""
+    across = min(area.left() - seen.left(), 0) or max(area.right() - seen.right(), 0)
+    down = min(area.top() - seen.top(), 0) or max(area.bottom() - seen.bottom(), 0)
+    return QPointF(across, down)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QTabBar, QTabWidget
 
 from workbench.gui.canvas.view import Canvas
 from workbench.gui.document import Document
-from workbench.gui.widgets import close_button, literal, tooltip
+from workbench.gui.widgets import literal, small_button, tooltip
 from workbench.gui.workspace import Workspace
 from workbench.language import _
 
@@ -31,7 +31,7 @@ class CanvasTabs(QTabWidget):
     def _add(self, document: Document) -> None:
         canvas = self.canvases[document] = Canvas(document)
         self.canvas_added.emit(canvas)
-        close = close_button(_("Close Stream"))
+        close = small_button("close", _("Close Stream"))
         close.clicked.connect(lambda: self._workspace.close(document))
         self.tabBar().setTabButton(self.addTab(canvas, ""), QTabBar.ButtonPosition.RightSide, close)
         document.title_changed.connect(self._retitle)

@@ -1,6 +1,6 @@
 """The canvas: turns the mouse, the keyboard and drops into gestures and edits."""
 
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QDragEnterEvent,
@@ -24,6 +24,7 @@ from workbench.stream.graph import Link, NodeId
 from workbench.stream.node import Node
 
 _BUTTON, _MODIFIER = Qt.MouseButton, Qt.KeyboardModifier
+_FAR_AWAY = QPointF(1e9, 1e9)
 _ARROWS = {
     Qt.Key.Key_Left: QPointF(-1, 0),
     Qt.Key.Key_Right: QPointF(1, 0),
@@ -84,6 +85,8 @@ class Canvas(Surface):
 
     def arm(self, node: Node | None) -> None:
         """The next click on empty canvas puts this node there."""
+        if self._armed:
+            self.hinted.emit("")
         self._armed = node
         if node:
             self.hinted.emit(
@@ -244,6 +247,9 @@ class Canvas(Surface):
             self.viewport().setCursor(Qt.CursorShape.SizeFDiagCursor)
         else:
             self.viewport().unsetCursor()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover(_FAR_AWAY)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._finish(self._point(event))

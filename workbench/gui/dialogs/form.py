@@ -46,7 +46,7 @@ class Form(QWidget):
         self._labels: dict[str, QLabel] = {}
         self._grid = QGridLayout(self)
         self._grid.setHorizontalSpacing(14)
-        self._grid.setVerticalSpacing(8)
+        self._grid.setVerticalSpacing(6)
         self._grid.setColumnStretch(1, 1)
         for name in names:
             self._add_row(name, context)
@@ -92,16 +92,17 @@ class Form(QWidget):
         for part in (label, control, *control.findChildren(QWidget)):
             part.setProperty("help", description)
             part.installEventFilter(self)
-        row = self._grid.rowCount()
+        row, indent = self._grid.rowCount(), 22 if shown(declared).when else 0
         if control.wide:
             self._grid.addWidget(label, row, 0, 1, 2)
             self._grid.addWidget(control, row + 1, 0, 1, 2)
             self._grid.setRowStretch(row + 1, 1)
         elif isinstance(control, controls.Tick):
             label.hide()
+            control.setContentsMargins(indent, 0, 0, 0)
             self._grid.addWidget(control, row, 0, 1, 2)
         else:
-            label.setIndent(22 if shown(declared).when else 0)
+            label.setIndent(indent)
             self._grid.addWidget(label, row, 0)
             self._grid.addWidget(control, row, 1)
 

@@ -66,6 +66,7 @@ class NodeDialog(QDialog):
         document.graph_changed.connect(self._follow_stream)
         self.finished.connect(self._let_go)
         self._read_input()
+        self.buttons["ok"].setFocus()
 
     def control(self, name: str) -> Any:
         return next(form.controls[name] for form in self.forms if name in form.controls)
@@ -120,7 +121,7 @@ class NodeDialog(QDialog):
         self.help.setVisible(bool(self.forms))
         tallest = max((form.sizeHint().height() for form in self.forms), default=0)
         widest = max((form.sizeHint().width() for form in self.forms), default=0)
-        width, height = (900, 580) if self.editor else (max(widest + 50, 520), max(tallest, 120) + 215)
+        width, height = (900, 580) if self.editor else (max(widest + 50, 600), max(tallest, 120) + 205)
         room = self.screen().availableSize()
         self.resize(min(width, room.width() - 40), min(height, room.height() - 70))
         self.tabs.currentChanged.connect(self.help.clear)

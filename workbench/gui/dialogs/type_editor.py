@@ -36,7 +36,7 @@ _WIDTHS = (170, 125, 110, 160, 62, 105)
 _MENU_COLUMNS = (Column.LEVEL, Column.ROLE)
 
 
-class _Grid(QTableView):
+class TypeGrid(QTableView):
     """A click on a level or a role opens its menu, for all the selected rows."""
 
     cell_opened = Signal(QModelIndex)
@@ -82,7 +82,7 @@ class _Grid(QTableView):
                     cell = self.visualRect(self.model().index(row, column)).toRectF()
                     gap = (cell.height() - 12) / 2
                     arrow = cell.adjusted(cell.width() - 20, gap, -8, -gap)
-                    draw_glyph(painter, "down", arrow, theme.colors().line)
+                    draw_glyph(painter, "down", arrow, theme.colors().muted)
 
 
 class TypeEditor(Editor):
@@ -91,7 +91,7 @@ class TypeEditor(Editor):
         self.rows = FieldRows(self)
         self._filtered = QSortFilterProxyModel(self, filterCaseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
         self._filtered.setSourceModel(self.rows)
-        self.grid = _Grid()
+        self.grid = TypeGrid()
         self.grid.setModel(self._filtered)
         for column, width in enumerate(_WIDTHS):
             self.grid.setColumnWidth(column, width)
