@@ -35,7 +35,9 @@ def style_sheet() -> str:
         QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
         QTabBar::tab:selected:focus {{ background: {chosen}; }}
         QDialog QTabWidget::pane {{ border: 1px solid {border}; border-radius: 6px; background: {surface}; }}
-        TypeGrid, TargetDialog QTreeWidget {{ selection-background-color: {chosen}; selection-color: {text}; }}
+        TypeGrid, TargetDialog QTreeWidget {{
+            selection-background-color: {chosen}; selection-color: {text};
+        }}
         QStatusBar QLabel {{ margin-right: 6px; }}
         QLabel#dockTitle {{ font-weight: 600; }}
         HintedList, NodeList, MessageList {{ background: {surface}; outline: none; }}

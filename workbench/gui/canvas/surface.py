@@ -114,7 +114,7 @@ class Surface(QGraphicsView):
             return True
         return super().viewportEvent(event)
 
-    def drawBackground(self, painter: QPainter, QPaintEvent, rect: QRectF | QRect) -> None:
+    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         colors = theme.colors()
         painter.fillRect(rect, colors.canvas)
         if not self.stream_scene.items():
@@ -132,7 +132,7 @@ class Surface(QGraphicsView):
         self._is_placed = True
         super().paintEvent(event)
 
-    def _draw_hint(self, painter: QPainter, QPaintEvent, colors: theme.Colors) -> None:
+    def _draw_hint(self, painter: QPainter, colors: theme.Colors) -> None:
         painter.save()
         painter.resetTransform()
         room = QRectF(self.viewport().rect()).adjusted(18, 18, -18, -18)
