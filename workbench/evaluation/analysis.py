@@ -13,6 +13,7 @@ from workbench.data.values import category_codes, numbers
 from workbench.errors import WorkbenchError
 from workbench.evaluation.cross_validation import cross_validate
 from workbench.evaluation.figures import Truth
+from workbench.evaluation.provenance import as_declared
 from workbench.evaluation.results import Analysis, Evaluation, Part, Records, Scoring
 from workbench.language import _, ngettext
 from workbench.task import Task
@@ -107,7 +108,6 @@ def _evaluate(table: Table, scoring: Scoring, folds: int, task: Task) -> Evaluat
 
 
 def _target(table: Table, scoring: Scoring) -> Field:
-    """As the model knows it, with any missing codes that this table adds."""
     target = scoring.model.target
     if target.name not in table.schema:
         message = _(
@@ -115,8 +115,7 @@ def _target(table: Table, scoring: Scoring) -> Field:
             "To see the predictions themselves, use a Table node."
         )
         raise WorkbenchError(message.format(target=target.name))
-    codes = dict.fromkeys(target.missing_codes + table.schema[target.name].missing_codes)
-    return target.model_copy(update={"missing_codes": tuple(codes)})
+    return as_declared(target, table.schema)
 
 
 def _measured_parts(table: Table, scoring: Scoring, target: Field) -> list[Part]:

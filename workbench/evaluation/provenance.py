@@ -1,11 +1,11 @@
-"""Telling whether a frozen model is scoring the very records that it learnt from."""
+"""How a table stands to a frozen model: above all, whether the model learnt from these very records."""
 
 from hashlib import sha256
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.data.fields import Role, Schema
+from workbench.data.fields import Field, Role, Schema
 from workbench.data.table import Table
 from workbench.data.values import category_codes, numbers
 from workbench.errors import WorkbenchError
@@ -29,6 +29,12 @@ def frozen_scoring(field: str, model: Model, table: Table) -> Scoring:
     if rows == _rows_digest(table.training_rows()):
         return Scoring(field, model, _as_when_built(model, table, keep_partition=True), model.learner.fit)
     return Scoring(field, model, saw_some=True)
+
+
+def as_declared(field: Field, schema: Schema) -> Field:
+    """A model's field, with any missing codes that the table being scored adds."""
+    added = schema[field.name].missing_codes if field.name in schema else ()
+    return field.model_copy(update={"missing_codes": tuple(dict.fromkeys(field.missing_codes + added))})
 
 
 def _records_digest(model: Model, table: Table) -> str | None:

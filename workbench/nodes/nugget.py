@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, ClassVar
 
 from workbench.data.table import Table
-from workbench.evaluation.provenance import frozen_scoring
+from workbench.evaluation.provenance import as_declared, frozen_scoring
 from workbench.language import N_
 from workbench.models.storage import AnyModel
 from workbench.settings import Shown
@@ -31,6 +31,7 @@ class NuggetNode(Node):
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         (table,) = inputs
-        scored = self.model.score(table, context.task)
+        fields = tuple(as_declared(field, table.schema) for field in self.model.inputs)
+        scored = self.model.model_copy(update={"inputs": fields}).score(table, context.task)
         scoring = frozen_scoring(scored.schema.names[len(table.schema)], self.model, table)
         return Result(scored, self.model, scorings=(scoring,))
