@@ -79,8 +79,9 @@ def test_a_record_of_a_sorted_branch_shows_its_own_path_and_the_branch_stays(qtb
     model, table, _analysis = result = buyers()
     show(*result)
     click_node(qtbot, views, 2)
-    click_heading(qtbot, views.table.grid, 0)
+    click_heading(qtbot, views.table.grid, 2)
     settle(qtbot, views)
+    assert [field.name for field in views.table.grid.records.fields[:3]] == ["$C-buys", "$CC-buys", "age"]
     before = shown_rows(views)
     reason = reason_for(qtbot, views, 3)
     record = table.frame.iloc[[before[3]]]
@@ -105,7 +106,7 @@ def test_a_record_of_a_sorted_branch_shows_its_own_path_and_the_branch_stays(qtb
 )
 def test_the_reason_says_what_became_of_a_missing_value(qtbot, views, show, settings, words):
     frame = customers(900).drop(columns="spend").astype({"age": float})
-    frame["<i>years"] = frame["age"] + np.random.default_rng(0).integers(-25, 26, len(frame))
+    frame["<i>years"] = frame["age"] + np.random.default_rng(5).integers(-12, 13, len(frame))
     frame.loc[0, ["age", "region"]] = np.nan, "north"
     show(*modelled(frame, "buys", **settings))
     assert words in reason_for(qtbot, views, 0)

@@ -110,7 +110,7 @@ def test_a_declared_missing_code_keeps_its_value_and_is_marked(views):
     table = Table.from_frame(pd.DataFrame({"n": [5, -99]}))
     views.show_table(table.with_fields(table.schema["n"].model_copy(update={"missing_codes": (-99,)})))
     assert column(views) == ["5", "-99"]
-    assert [views.table.grid.records.shown(row, 0)[0].missing for row in (0, 1)] == [False, True]
+    assert [views.table.grid.records.cell(row, 0).missing for row in (0, 1)] == [False, True]
 
 
 def test_copied_text_stays_text_and_numbers_stay_exact(qtbot, views):

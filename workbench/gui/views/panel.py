@@ -40,6 +40,7 @@ class Panel(QWidget):
     def __init__(self, selection: Selection, glyph: str, hint: str) -> None:
         super().__init__()
         self.selection = selection
+        self.folder: Callable[[], Path] = Path.cwd
         self.copy_action: QAction | None = None
         self.search: QLineEdit | None = None
         self._usual_hint = hint
@@ -99,7 +100,7 @@ class Panel(QWidget):
     ) -> None:
         """Ask for a file of one of these kinds, by suffix, and write it in the background."""
         filters = {f"{kind} (*.{suffix})": suffix for suffix, kind in kinds.items()}
-        dialog = QFileDialog(self, title, filter=";;".join(filters))
+        dialog = QFileDialog(self, title, str(self.folder()), ";;".join(filters))
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(next(iter(kinds)))

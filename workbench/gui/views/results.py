@@ -1,6 +1,8 @@
 """The four views of a result, tied together by one selection."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu
@@ -49,7 +51,8 @@ class ResultViews(QObject):
     shown = Signal()
     """The views now hold what `show` was given, or another trial of it."""
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, parent: QObject | None = None, folder: Callable[[], Path] = Path.cwd) -> None:
+        """Exports start in whichever folder `folder` gives at the time."""
         super().__init__(parent)
         self.selection = selection = Selection(self)
         self.tree, self.rules = TreePanel(selection), RulesPanel(selection)
@@ -58,6 +61,7 @@ class ResultViews(QObject):
         self._result: _Result = (None, None, None)
         self._loader = Background(self)
         for panel in self._panels:
+            panel.folder = folder
             panel.message.connect(self.message)
             panel.failed.connect(self.failed)
             panel.run_requested.connect(self.run_requested)

@@ -1,7 +1,5 @@
 """A column's cells as text, and its order. Free of Qt, so that a million rows are sorted in a thread."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -17,16 +15,6 @@ _MOST_DECIMALS = 4
 _SCORED_DECIMALS = 3
 _LONGEST_CELL = 300
 _CHUNK = 20_000
-
-
-@dataclass(frozen=True, slots=True)
-class Cell:
-    text: str
-    """As shown; empty if null."""
-    exact: str
-    null: bool
-    missing: bool
-    """Null, or a declared missing code."""
 
 
 def is_number(field: Field) -> bool:
@@ -48,16 +36,7 @@ def decimals_of(column: pd.Series, field: Field) -> int | None:
     return min(needed, _SCORED_DECIMALS if field.scored else _MOST_DECIMALS)
 
 
-def cells_of(column: pd.Series, field: Field, decimals: int | None) -> list[Cell]:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        column = column.astype(object)  # or every category of the whole column would be looked at
-    return [
-        Cell(_shown(text, decimals) if text else "", text or "", text is None, missing)
-        for text, missing in zip(exact_texts(column), is_missing(column, field).tolist(), strict=True)
-    ]
-
-
-def _shown(exact: str, decimals: int | None) -> str:
+def shown_text(exact: str, decimals: int | None) -> str:
     if decimals is None:
         return " ".join(exact[:_LONGEST_CELL].splitlines())
     number = float(exact)

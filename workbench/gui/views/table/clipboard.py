@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from functools import partial
 from html import escape
 
 from workbench.data.fields import Field, Storage
@@ -31,27 +32,28 @@ def copied(table: Table, rows: Longs, fields: list[Field], with_names: bool, tas
         raise WorkbenchError(message.format(count=len(rows) * len(fields), most=MOST_CELLS))
     plain, page = io.BytesIO(), io.BytesIO()
 
-    def write(lines: list[list[tuple[str, bool]]]) -> None:
+    def write(columns: list[list[str]], kinds: list[Field | None]) -> None:
+        """A column without a field is text."""
+        flags = [
+            [not field or _is_text(text, field) for text in each]
+            for each, field in zip(columns, kinds, strict=True)
+        ]
         text = io.StringIO()
-        csv.writer(text, csv.excel_tab).writerows([_plain(*cell) for cell in line] for line in lines)
+        csv.writer(text, csv.excel_tab).writerows(
+            zip(*map(partial(map, _plain), columns, flags), strict=True)
+        )
         plain.write(text.getvalue().encode(errors="replace"))
-        marked_up = "".join(f"<tr>{''.join(_html(*cell) for cell in line)}</tr>" for line in lines)
-        page.write(marked_up.encode(errors="replace"))
+        lines = zip(*map(partial(map, _html), columns, flags), strict=True)
+        page.write("".join(f"<tr>{''.join(line)}</tr>" for line in lines).encode(errors="replace"))
 
     page.write(_PAGE.encode())
     if with_names:
-        write([[(field.name, True) for field in fields]])
+        write([[field.name] for field in fields], [None] * len(fields))
     step = max(_CELLS_AT_ONCE // len(fields), 1)
     for start in range(0, len(rows), step):
         task.check()
-        columns = [
-            [
-                (text or "", _is_text(text or "", field))
-                for text in exact_texts(table.frame[field.name].iloc[rows[start : start + step]])
-            ]
-            for field in fields
-        ]
-        write([list(line) for line in zip(*columns, strict=True)])
+        columns = (table.frame[field.name].iloc[rows[start : start + step]] for field in fields)
+        write([[text or "" for text in exact_texts(column)] for column in columns], [*fields])
     page.write(b"</table></body></html>")
     return {"text/plain": plain.getvalue().removesuffix(b"\r\n"), "text/html": page.getvalue()}
 

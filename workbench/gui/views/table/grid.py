@@ -81,10 +81,9 @@ class Grid(QTableView):
         ):
             if column not in self._measured:
                 self._measured.add(column)
-                shown = [records.shown(row, column) for row in range(min(records.rowCount(), _ROWS_MEASURED))]
-                texts = {_("missing") if cell.null else cell.text for cell, _color, _wrong in shown}
-                width = widest_text(texts, font()) + 22
-                width += 14 * any(color for _cell, color, _wrong in shown)
+                cells = [records.cell(row, column) for row in range(min(records.rowCount(), _ROWS_MEASURED))]
+                width = widest_text({cell.text for cell in cells}, font()) + 22
+                width += 14 * any(cell.color for cell in cells)
                 heading = self.header.sectionSizeFromContents(column).width()
                 self.setColumnWidth(column, min(max(round(width), heading), _WIDEST_COLUMN))
             column += 1
@@ -123,25 +122,23 @@ class _Cells(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         colors, records, row = theme.colors(), self._grid.records, index.row()
-        cell, color, wrong = records.shown(row, index.column())
+        cell = records.cell(row, index.column())
         fill = colors.stripe if row % 2 else colors.surface
         if option.state & QStyle.StateFlag.State_Selected:
             fill = picked_fill(0.28)
         elif row == self._grid.marked_row:
             fill = picked_fill(0.12)
-        elif cell.missing or wrong:
-            fill = theme.blend(fill, colors.error if wrong else colors.warning, 0.1)
+        elif cell.missing or cell.wrong:
+            fill = theme.blend(fill, colors.error if cell.wrong else colors.warning, 0.1)
         painter.fillRect(option.rect, fill)
         box = option.rect.toRectF().adjusted(7, 0, -8, 0)
-        if color:
+        if cell.color:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            draw_chip(painter, box.left(), box.center().y(), color)
+            draw_chip(painter, box.left(), box.center().y(), cell.color)
             box.adjust(14, 0, 0, 0)
-        ink = colors.muted if cell.missing else colors.error if wrong else colors.text
+        ink = colors.muted if cell.missing else colors.error if cell.wrong else colors.text
         align = RIGHT if is_number(records.fields[index.column()]) else LEFT
-        draw_text(
-            painter, box, _("missing") if cell.null else cell.text, font(italic=cell.missing), ink, align
-        )
+        draw_text(painter, box, cell.text, font(italic=cell.missing), ink, align)
 
 
 class _RowNumbers(QHeaderView):

@@ -1,8 +1,10 @@
 """A table's records for Qt, read a block at a time as they come into sight."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 from PySide6.QtGui import QColor
 
@@ -14,15 +16,31 @@ from workbench.gui import theme
 from workbench.gui.views import wording
 from workbench.gui.views.drawing import LEFT, RIGHT
 from workbench.gui.views.rows import DISPLAY, ROOT, Index
-from workbench.gui.views.table.cells import Cell, cells_of, decimals_of, is_number
-from workbench.induction.tree import Longs
+from workbench.gui.views.table.cells import decimals_of, exact_texts, is_number, shown_text
+from workbench.induction.tree import Flags, Ints, Longs
 from workbench.language import _
 
 _BLOCK = 64
 _Role = Qt.ItemDataRole
 
-Shown = tuple[Cell, QColor | None, bool]
-"""A cell, its class's colour, and whether it is a wrong prediction."""
+
+class Cell(NamedTuple):
+    text: str
+    exact: str | None
+    """None if null."""
+    missing: bool
+    """Null, or a declared missing code."""
+    color: QColor | None
+    wrong: bool
+
+
+class _Block(NamedTuple):
+    """Some rows of a column. An object for each cell would keep the garbage collector busy."""
+
+    exact: list[str | None]
+    missing: Flags
+    classes: Ints
+    wrong: Flags
 
 
 class RecordModel(QAbstractTableModel):
@@ -34,13 +52,17 @@ class RecordModel(QAbstractTableModel):
         """The position in the table of each row shown; None for all, as they stand."""
         self.heading_hint = _("Click to sort.")
         self._count = 0
-        self._block = lru_cache(2000)(self._read)
+        self._block = lru_cache(500)(self._read)
         self._decimals: dict[int, int | None] = {}
 
     def show(self, table: Table | None, order: Longs | None) -> None:
         self.beginResetModel()
         if table is not self.table:
-            self.fields, self._decimals = list(table.schema) if table is not None else [], {}
+            # Predictions come first: at the far end of a wide table nobody would see them.
+            self.fields = sorted(
+                table.schema if table is not None else (), key=lambda field: not field.scored
+            )
+            self._decimals = {}
         self.table, self.order = table, order
         self._count = len(order) if order is not None else len(table) if table is not None else 0
         self._block.cache_clear()
@@ -52,27 +74,30 @@ class RecordModel(QAbstractTableModel):
     def positions(self, rows: range) -> Longs:
         return np.arange(rows.start, rows.stop) if self.order is None else self.order[rows.start : rows.stop]
 
-    def shown(self, row: int, column: int) -> Shown:
-        return self._block(row // _BLOCK, column)[row % _BLOCK]
+    def cell(self, row: int, column: int) -> Cell:
+        block, at = self._block(row // _BLOCK, column), row % _BLOCK
+        exact, position = block.exact[at], int(block.classes[at])
+        text = _("missing") if exact is None else shown_text(exact, self._decimals[column])
+        color = theme.class_color(position) if position >= 0 else None
+        return Cell(text, exact, bool(block.missing[at]), color, bool(block.wrong[at]))
 
-    def _read(self, block: int, column: int) -> list[Shown]:
+    def _read(self, block: int, column: int) -> _Block:
         assert self.table is not None, "only a table has cells"
         frame, field = self.table.frame, self.fields[column]
         rows = self.positions(range(block * _BLOCK, min((block + 1) * _BLOCK, self._count)))
         if column not in self._decimals:
             self._decimals[column] = decimals_of(frame[field.name], field)
         values = frame[field.name].iloc[rows]
-        cells = cells_of(values, field, self._decimals[column])
-        if not field.is_categorical or not (field.scored or field.role is Role.TARGET):
-            return [(cell, None, False) for cell in cells]
-        codes = category_codes(values, self._classes(field))
-        wrong = np.zeros(len(rows), bool)
-        if field.scored and field.scored.target in frame:
+        if isinstance(values.dtype, pd.CategoricalDtype):
+            values = pd.Series(values.to_numpy())  # or every category of the column would be looked at
+        classes, wrong = np.full(len(rows), -1, np.int32), np.zeros(len(rows), bool)
+        if field.is_categorical and (field.scored or field.role is Role.TARGET):
+            classes = category_codes(values, self._classes(field))
+        if field.is_categorical and field.scored and field.scored.target in frame:
             actual = frame[field.scored.target].iloc[rows]
             known = ~is_missing(actual, self.table.schema[field.scored.target])
-            wrong = known & (category_codes(actual, field) != codes)
-        colors = [theme.class_color(code) if code >= 0 else None for code in codes.tolist()]
-        return list(zip(cells, colors, wrong.tolist(), strict=True))
+            wrong = known & (category_codes(actual, field) != classes)
+        return _Block(exact_texts(values), is_missing(values, field), classes, wrong)
 
     def _classes(self, field: Field) -> Field:
         """A target takes its colours from a model's classes, which other data may list differently."""
@@ -88,12 +113,14 @@ class RecordModel(QAbstractTableModel):
     def data(self, index: Index, role: int = DISPLAY) -> str | None:
         if role not in (DISPLAY, _Role.ToolTipRole):
             return None
-        cell, _color, wrong = self.shown(index.row(), index.column())
+        cell = self.cell(index.row(), index.column())
         if role == DISPLAY:
-            return _("missing") if cell.null else cell.text
+            return cell.text
+        if cell.exact is None:
+            return _("No value")
         if cell.missing:
-            return _("No value") if cell.null else _("Declared to mean missing")
-        if wrong:
+            return _("Declared to mean missing")
+        if cell.wrong:
             return _("A wrong prediction")
         return wording.tip(cell.exact[:2000]) if cell.exact != cell.text or len(cell.text) > 25 else None
 

@@ -1,6 +1,7 @@
 """Paints an arrangement, for the screen and for pictures alike, in as much detail as its scale can show."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,6 +38,8 @@ SKETCH_SCALE = 0.3
 """Below this, boxes are coloured blocks without words."""
 _FIGURES_SCALE = 0.55
 _THICKEST = 13
+# Thousands of Qt objects alive at once would set off a full garbage collection, which takes 100 ms.
+_BATCH = 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,19 +103,26 @@ class TreePainter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(branches) < 400)
         for ink, slots in ((self._colors.line, branches), (self._colors.accent, branches[on_path[branches]])):
             painter.setPen(QPen(ink, 0))
-            painter.drawLines([QLine(*line) for line in _distinct(lines[slots])])
+            for batch in _distinct(lines[slots]):
+                painter.drawLines(list(map(QLine, *batch)))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(Qt.PenStyle.NoPen)
         widths = np.maximum(arrangement.widths * view.m11(), 2)
         heights = np.full(len(nodes), max(arrangement.sizes.height * view.m22() * 0.8, 2))
-        blocks = np.column_stack([x - widths / 2, y - heights / 2, widths, heights])
-        lit = np.ones(len(boxes), bool) if marks.lit is None else marks.lit[nodes[boxes]]
+        blocks = np.column_stack([_edges(x, widths), _edges(y, heights), widths, heights])
+        lit = np.ones(len(nodes), bool) if marks.lit is None else marks.lit[nodes]
+        # Where blocks share a spot the fullest shows, not whichever class is painted last.
+        boxes = boxes[np.lexsort((-self._facts.weights[nodes[boxes]], ~lit[boxes]))]
+        _spots, fullest = np.unique(x[boxes] // 2 * 1e5 + y[boxes] // 2, return_index=True)
+        boxes = boxes[fullest]
+        lit = lit[boxes]
         kinds = self._facts.shades[nodes[boxes]] + lit * (self._facts.shades.max() + 1)
         for kind in np.unique(kinds):
             members = np.flatnonzero(kinds == kind)
             color = self._facts.color(nodes[boxes[members[0]]])
             painter.setBrush(color if lit[members[0]] else theme.blend(self._colors.canvas, color, 0.25))
-            painter.drawRects([QRect(*block) for block in _distinct(blocks[boxes[members]])])
+            for batch in _distinct(blocks[boxes[members]]):
+                painter.drawRects(list(map(QRect, *batch)))
         if marks.node is not None and (slot := arrangement.slot(marks.node)) is not None:
             painter.setPen(QPen(self._colors.accent, 2))
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -245,8 +255,14 @@ class TreePainter:
             painter.drawLine(middle - arm, middle + arm)
 
 
-def _distinct(shapes: Floats) -> list[list[int]]:
+def _edges(middles: Floats, sizes: Floats) -> Floats:
+    """The smallest blocks stand on a grid, so that none covers part of another."""
+    return np.where(sizes > 2, middles - sizes / 2, middles // 2 * 2)
+
+
+def _distinct(shapes: Floats) -> Iterator[list[list[int]]]:
+    """The four columns of the shapes that differ by a pixel or more, a batch at a time."""
     whole = np.rint(shapes).astype(np.int64)
     _keys, firsts = np.unique(whole @ [1 << 45, 1 << 30, 1 << 15, 1], return_index=True)
-    found: list[list[int]] = whole[firsts].tolist()
-    return found
+    for start in range(0, len(firsts), _BATCH):
+        yield whole[firsts[start : start + _BATCH]].T.tolist()
