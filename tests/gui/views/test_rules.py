@@ -1,5 +1,6 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication
 
 from tests.gui.views.results import bushy, buyers, click_heading, modelled, press, save_as, settle
 from tests.streams import customers
@@ -92,3 +93,18 @@ def test_the_rules_are_exported_as_text(qtbot, views, show, tmp_path):
     save_as(qtbot, views.rules, tmp_path / "规则")
     settle(qtbot, views)
     assert (tmp_path / "规则.txt").read_text("utf-8") == rules_text(model)
+
+
+def test_the_funnel_opens_the_limits(qtbot, views, show):
+    show(*buyers())
+    seen = []
+
+    def look_and_close():
+        seen.append(views.rules.limits.cover.isVisible())
+        if popup := QApplication.activePopupWidget():
+            popup.close()
+
+    QTimer.singleShot(0, look_and_close)
+    press(qtbot, views.rules, views.rules.limits_action)
+    qtbot.waitUntil(lambda: bool(seen))
+    assert seen == [True]

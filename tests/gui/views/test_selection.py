@@ -187,3 +187,12 @@ def test_the_views_turn_dark_with_the_palette(views, show):
             assert views.tree.diagram.grab().toImage().pixelColor(1, 1) == colors.canvas
     finally:
         QApplication.setPalette(before)
+
+
+@pytest.mark.parametrize("output", ["tree", "rules"])
+def test_a_model_that_learnt_nothing_is_still_shown_and_explained(qtbot, views, show, output):
+    show(*modelled(pd.DataFrame({"x": [1.5, 2.5] * 30, "y": [True] * 4 + [False] * 56}), "y", output=output))
+    assert len(views.tree.facts.tree) == 1
+    assert ("No rule applies" if output == "rules" else "Node 0 holds") in reason_for(qtbot, views, 0)
+    assert not views.analysis.report.blocks[0].beats_baseline
+    views.tree.window().grab()

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QKeySequence, QMouseEve
 from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
 
 from workbench.gui import theme
-from workbench.gui.views.drawing import LEFT, RIGHT, text_width
+from workbench.gui.views.drawing import LEFT, RIGHT, SMALL, font, text_width
 from workbench.gui.views.frames import trim
 from workbench.gui.views.header import Header
 
@@ -90,13 +90,12 @@ class PaintedRows(QTableView):
     def row_box(self, row: int) -> QRectF:
         return QRectF(0, self.rowViewportPosition(row), self.viewport().width(), self.rowHeight(row))
 
-    def fix_columns(self, width: int) -> None:
-        """Give each column of figures this width, or its heading's, and the first column the rest."""
-        header = self.header
-        for column in range(1, self.rows.columnCount()):
-            header.setSectionResizeMode(column, QHeaderView.ResizeMode.Fixed)
-            title = str(self.rows.headerData(column, Qt.Orientation.Horizontal))
-            header.resizeSection(column, max(width, round(text_width(title, header.font())) + 22))
+    def fix_columns(self, widest: list[str]) -> None:
+        """Make each column of figures as wide as its heading and this text, and give the first the rest."""
+        for column, text in enumerate(widest, 1):
+            self.header.setSectionResizeMode(column, QHeaderView.ResizeMode.Fixed)
+            heading = self.header.sectionSizeFromContents(column).width() - 8
+            self.header.resizeSection(column, max(heading, round(text_width(text, font(SMALL))) + 14))
 
     def cell(self, row: QRectF, column: int) -> QRectF:
         return QRectF(

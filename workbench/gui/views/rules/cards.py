@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRectF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFontMetricsF, QPainter, QResizeEvent
+from PySide6.QtGui import QContextMenuEvent, QFontMetricsF, QPainter, QPaintEvent, QResizeEvent
 
 from workbench.gui import theme
 from workbench.gui.views import wording
 from workbench.gui.views.drawing import (
+    CENTER,
     LEFT,
     RIGHT,
     SMALL,
@@ -66,7 +67,7 @@ class Cards(PaintedRows):
         else:
             headings.append((_("RMSE"), _("The root mean squared error on those records.")))
         self.rows.reset(0, headings)
-        self.fix_columns(50)
+        self.fix_columns(sheet.widest_texts() if sheet else [])
 
     def list_rules(self, listed: Longs) -> None:
         self.listed = listed
@@ -133,6 +134,19 @@ class Cards(PaintedRows):
 
     def choose(self, row: int) -> None:
         self.picked.emit(RulePick(int(self.listed[row])))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._sheet and not len(self.listed):
+            text = (
+                _("No rule passes the filter.")
+                if self._sheet.rules
+                else _("No rule improves on the default.")
+            )
+            with QPainter(self.viewport()) as painter:
+                draw_text(
+                    painter, self.viewport().rect().toRectF(), text, font(), theme.colors().muted, CENTER
+                )
 
     def paint_row(self, painter: QPainter, box: QRectF, row: int) -> None:
         sheet, colors, focus, index = self.sheet, theme.colors(), self._focus, int(self.listed[row])

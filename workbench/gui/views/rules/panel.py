@@ -38,6 +38,7 @@ class RulesPanel(Panel):
         )
         self.sheet: RuleSheet | None = None
         self._copier = Background(self)
+        self.setMinimumWidth(280)
         self.cards = Cards()
         self.classes = QComboBox()
         self.classes.setMaximumWidth(130)
@@ -45,11 +46,11 @@ class RulesPanel(Panel):
         self.tools.row.addWidget(self.classes)
         self._search_box = self.add_search(_("Filter"))
         self.limits = Limits()
-        self._limits_action = self.action("filter", _("Least Cover, Confidence and Lift"), lambda: None)
-        self._limits_action.setMenu(self.limits.menu(self))
+        self.limits_action = self.action("filter", _("Least Cover, Confidence and Lift"), lambda: None)
+        self.limits_action.setMenu(self.limits.menu(self))
         self.copy_action: QAction = self.action("copy", _("Copy Rules"), self._copy)
         self.export_action = self.action("export", _("Export Rules as Text…"), self._export)
-        for action in (self._limits_action, self.copy_action, self.export_action):
+        for action in (self.limits_action, self.copy_action, self.export_action):
             self.tools.row.addWidget(tool_button(action))
         self.pager, self.status = TrialPager(self), plain_label()
         footer = Strip(lambda colors: colors.window, at_foot=True)

@@ -1,6 +1,5 @@
 """A model's rules as words and columns of figures, to sort and filter. Made in a thread."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -80,12 +79,15 @@ class RuleSheet:
 
     def figure_texts(self, index: int) -> list[list[str]]:
         """A line for the training records, and one for any that were held out."""
-        writers: tuple[Callable[[float], str], ...] = (wording.count_text, wording.percent, wording.decimal)
+        return [self._texts(each[index]) for each in self.figures]
+
+    def widest_texts(self) -> list[str]:
+        return self._texts(np.nan_to_num(np.vstack(self.figures)).max(axis=0, initial=0))
+
+    def _texts(self, figures: Floats) -> list[str]:
         if not self.facts.target.is_categorical:
-            writers = (wording.count_text, wording.figure)
-        return [
-            [write(value) for write, value in zip(writers, each[index], strict=True)] for each in self.figures
-        ]
+            return [wording.count_text(figures[0]), wording.figure(figures[1])]
+        return [wording.count_text(figures[0]), wording.percent(figures[1]), wording.decimal(figures[2])]
 
     def text(self, index: int) -> str:
         return "\n".join(rule_lines(self.facts.model, self.rules[index]))

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QHeaderView,
     QStyle,
     QStyledItemDelegate,
@@ -55,8 +56,8 @@ class Grid(QTableView):
         # A header that follows the selection asks about every row of a selected column at each paint.
         for header in (self.header, numbers):
             header.setSelectionModel(QItemSelectionModel(self.records, header))
-        self.clicked.connect(lambda index: self.row_chosen.emit(index.row()))
-        numbers.sectionClicked.connect(self.row_chosen)
+        self.clicked.connect(lambda index: self._choose(index.row()))
+        numbers.sectionClicked.connect(self._choose)
 
     def show_rows(self, table: Table | None, rows: Longs | None) -> None:
         self.marked_row = None
@@ -101,6 +102,13 @@ class Grid(QTableView):
             columns.update(range(part.left(), part.right() + 1))
         return self.records.positions(range(len(rows)))[rows], sorted(columns)
 
+    def _choose(self, row: int) -> None:
+        """Not while the user is selecting a block to copy."""
+        if not QApplication.keyboardModifiers() & (
+            Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
+        ):
+            self.row_chosen.emit(row)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             event.ignore()  # the panel copies more than one cell
@@ -109,7 +117,7 @@ class Grid(QTableView):
         super().keyPressEvent(event)
         row = self.currentIndex().row()
         if row >= 0 and (row != before or event.key() == Qt.Key.Key_Return):
-            self.row_chosen.emit(row)
+            self._choose(row)
 
     def keyboardSearch(self, search: str) -> None:
         """Qt would read every row."""

@@ -22,6 +22,11 @@ from workbench.induction.tree import Longs
 from workbench.language import _, ngettext
 
 
+class _ReasonPane(QTextBrowser):
+    def sizeHint(self) -> QSize:
+        return QSize(285, 170)
+
+
 class TablePanel(Panel):
     def __init__(self, selection: Selection) -> None:
         super().__init__(selection, "table", _("Run a Table node, or preview any node, to see records here."))
@@ -31,7 +36,7 @@ class TablePanel(Panel):
         self._filter: Focus | None = None
         self._sorter, self._copier = Background(self), Background(self)
         self.grid, self.caption = Grid(), plain_label()
-        self.reason = QTextBrowser()
+        self.reason = _ReasonPane()
         trim(self.reason)
         self.reason.setAccessibleName(_("Reason for the prediction"))
         self.reason.setFont(font())
@@ -39,7 +44,7 @@ class TablePanel(Panel):
         self._splitter = QSplitter(childrenCollapsible=False)
         self._splitter.addWidget(self.grid)
         self._splitter.addWidget(self.reason)
-        self._splitter.setSizes([550, 450])
+        self._splitter.setStretchFactor(0, 1)
         self.body.addWidget(self._splitter, 1)
         self.show_all = tool_button(
             self.action("close", _("Show All"), lambda: selection.pick(None)), labelled=True
@@ -167,8 +172,8 @@ class TablePanel(Panel):
 
     def _open_menu(self, at: QPoint) -> None:
         index = self.grid.indexAt(at)
-        actions = [self.copy_action, self.copy_names_action]
-        menu = self.selection.menu(self, self.selection.current if self._linked else None, actions)
+        pick = self.selection.current if isinstance(self.selection.current, RecordPick) else None
+        menu = self.selection.menu(self, pick, [self.copy_action, self.copy_names_action])
         if index.isValid():
             menu.addAction(_("Select Column"), lambda: self.grid.select_column(index.column()))
         menu.addAction(_("Select All"), self.grid.selectAll)

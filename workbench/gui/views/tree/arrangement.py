@@ -19,7 +19,7 @@ TITLE_HEIGHT = 21
 FIGURES_HEIGHT = 14
 MARGIN = 8
 _SHORTEST_BAR = 38
-WIDEST = 224
+_WIDEST = 224
 _MOST_TRIED = 80
 
 Ruler = Callable[[str], float]
@@ -47,11 +47,11 @@ class Sizes:
         for node in nodes[self._widths[nodes] == 0].tolist():
             title = ruler(facts.predictions[node]) * 1.15 + ruler(str(facts.tree.numbers[node])) + 34
             needed = max(title, ruler(facts.branches[node]) + 8, self.knob_width(node))
-            self._widths[node] = max(self._least, min(needed, WIDEST))
+            self._widths[node] = max(self._least, min(needed, _WIDEST))
         return self._widths[nodes]
 
     def knob_width(self, node: int) -> float:
-        return min(self.ruler(self.facts.splits[node]) * SMALL / NORMAL + 28, WIDEST)
+        return min(self.ruler(self.facts.splits[node]) * SMALL / NORMAL + 28, _WIDEST)
 
 
 @dataclass(frozen=True, eq=False)

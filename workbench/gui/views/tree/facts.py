@@ -12,9 +12,11 @@ from workbench.gui.views import wording
 from workbench.gui.views.subject import Subject, node_title
 from workbench.induction.tree import EMPTY_WEIGHT, Flags, Floats, Longs, Tree
 from workbench.language import _
+from workbench.models.conditions import Condition
 from workbench.models.tree_model import TreeModel
 from workbench.task import Task
 
+_LONGEST_WHOLE_LABEL = 30
 _MOST_CLASSES_IN_TIP = 10
 _MOST_CONDITIONS_IN_TIP = 12
 
@@ -32,7 +34,7 @@ class Facts:
         for node in range(len(tree)):
             task.check()
             if condition := model.condition(node, subject.trial):
-                self.branches.append(wording.branch_text(condition))
+                self.branches.append(_branch_label(condition))
                 self.conditions.append(wording.condition_text(condition))
             split = model.split_field(node, subject.trial)
             self.splits.append(split.name if split else "")
@@ -121,7 +123,7 @@ class Facts:
         elif self.weights[node] % 1 > 1e-6:
             note = _("Fractions come from weights, or from missing values shared among branches.")
         return (
-            f"<qt><b>{escape(title)}</b>{''.join(f'<br>{escape(line[:200])}' for line in path)}"
+            f"<qt><b>{escape(title)}</b>{''.join(f'<br>{escape(line[:600])}' for line in path)}"
             f"<table style='margin-top:6px'>{cells}</table>{escape(note)}</qt>"
         )
 
@@ -145,6 +147,14 @@ class Facts:
             means.append(wording.NOTHING if math.isnan(mean) else wording.prediction_text(mean, self.target))
             errors.append(wording.figure(self.tally.quality[node]))
         return [means, errors]
+
+
+def _branch_label(condition: Condition) -> str:
+    """A set that the drawing may cut short says first how large it is."""
+    text = wording.branch_text(condition)
+    if len(condition.values) < 3 or len(text) <= _LONGEST_WHOLE_LABEL:
+        return text
+    return _("{count} values: {values}").format(count=len(condition.values), values=text)
 
 
 def _with_share(count: float, total: float) -> list[str]:

@@ -54,11 +54,10 @@ class Legend(QWidget):
         super().__init__()
         self._facts: Facts | None = None
         self._note = ""
-        self.setFixedHeight(LEGEND_HEIGHT)
+        self.setMinimumHeight(15)
 
     def set_tree(self, facts: Facts | None, note: str = "") -> None:
         self._facts, self._note = facts, note
-        self.setVisible(facts is not None)
         if facts:
             shown = entries(facts)
             chips = [f"{wording.chip(color.name())} {escape(text)}" for color, text in shown[:40]]
@@ -69,10 +68,8 @@ class Legend(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._facts:
             return
-        colors, box = theme.colors(), self.rect().toRectF().adjusted(8, 1, -8, 0)
+        colors, box = theme.colors(), self.rect().toRectF().adjusted(0, 0, -5, 0)
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), colors.window)
-            painter.fillRect(0, 0, self.width(), 1, colors.border)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             room = box.width() - min(text_width(self._note, font(SMALL)), box.width() * 0.55)
             draw_text(painter, box.adjusted(room, 0, 0, 0), self._note, font(SMALL), colors.muted, RIGHT)

@@ -24,7 +24,6 @@ from workbench.language import _
 
 _INDENT = 16
 _MOST_ROWS_AT_FIRST = 300
-_FIGURE_WIDTH = 66
 
 
 class Outline(PaintedRows):
@@ -55,7 +54,7 @@ class Outline(PaintedRows):
         if held_out := facts.subject.held_out:
             headings += [(_(held_out.value), _("Records")), (quality, _("On the records held out"))]
         self.rows.reset(0, headings)
-        self.fix_columns(_FIGURE_WIDTH)
+        self.fix_columns(self._figure_texts(0))
         self.show_overview()
 
     def show_overview(self) -> None:
@@ -142,9 +141,11 @@ class Outline(PaintedRows):
         draw_chip(painter, condition.right() + 10, box.center().y(), facts.color(node))
         after = QRectF(condition.right() + 23, box.top(), end - condition.right() - 23, box.height())
         draw_text(painter, after, verdict, font(bold=bool(leaf)), colors.text if leaf else colors.muted)
-        texts = [text for _name, *figures in facts.figures(node) for text in figures]
-        for column, text in enumerate(texts, 1):
+        for column, text in enumerate(self._figure_texts(node), 1):
             draw_text(painter, self.cell(box, column), text, font(SMALL), colors.text, RIGHT)
+
+    def _figure_texts(self, node: int) -> list[str]:
+        return [text for _name, *figures in self.facts.figures(node) for text in figures]
 
     def _node_at(self, point: QPoint) -> int | None:
         row = self.rowAt(point.y())

@@ -28,7 +28,6 @@ from workbench.gui.views.tree.arrangement import (
     LABEL_HEIGHT,
     PADDING,
     TITLE_HEIGHT,
-    WIDEST,
     Arrangement,
 )
 from workbench.induction.tree import EMPTY_WEIGHT, Flags, Floats, Longs
@@ -37,7 +36,7 @@ from workbench.task import Task
 SKETCH_SCALE = 0.3
 """Below this, boxes are coloured blocks without words."""
 _FIGURES_SCALE = 0.55
-_THICKEST = 13
+_THICKEST = 11
 # Thousands of Qt objects alive at once would set off a full garbage collection, which takes 100 ms.
 _BATCH = 250
 
@@ -80,7 +79,8 @@ class TreePainter:
         """What lies in this area of the arrangement, to whose coordinates the painter is set."""
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         x, y = self._arrangement.x, self._arrangement.y
-        boxes, branches = self._slots_in(area.adjusted(-WIDEST / 2 - 8, -60, WIDEST / 2 + 8, 60), x, y)
+        reach = self._arrangement.widths.max() / 2 + 8
+        boxes, branches = self._slots_in(area.adjusted(-reach, -60, reach, 60), x, y)
         if self._marks.path is not None:
             branches = branches[
                 np.argsort(self._marks.path[self._arrangement.nodes[branches]], kind="stable")
@@ -144,6 +144,7 @@ class TreePainter:
         arrangement, colors = self._arrangement, self._colors
         node = int(arrangement.nodes[slot])
         parent, child = box_of(arrangement, arrangement.parents[slot]), box_of(arrangement, slot)
+        thickness = 1.2 + _THICKEST * min(self._facts.shares[node], 1)
         if arrangement.sideways:
             start, end = (
                 QPointF(parent.right(), parent.center().y()),
@@ -152,13 +153,13 @@ class TreePainter:
             bend = QPointF(30, 0)
         else:
             start = QPointF(parent.center().x(), parent.bottom() + 6)
-            end = QPointF(child.center().x(), child.top() - LABEL_HEIGHT)
+            end = QPointF(child.center().x(), child.top() - LABEL_HEIGHT + 1 - thickness / 2)
             bend = QPointF(0, (end.y() - start.y()) * 0.8)
         path = QPainterPath(start)
         path.cubicTo(start + bend, end - bend, end)
         on_path = self._marks.path is not None and self._marks.path[node]
         ink = colors.accent if on_path else theme.blend(colors.canvas, self._facts.color(node), 0.55)
-        pen = QPen(ink, 1.2 + _THICKEST * min(self._facts.shares[node], 1), c=Qt.PenCapStyle.FlatCap)
+        pen = QPen(ink, thickness, c=Qt.PenCapStyle.RoundCap)
         if self._facts.weights[node] <= EMPTY_WEIGHT:
             pen.setStyle(Qt.PenStyle.DashLine)
         self._dim(node)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QMenu, QStackedWidget
 
 from workbench.gui.background import Background
 from workbench.gui.views.drawing import NORMAL, font
-from workbench.gui.views.panel import Panel, Tabs, TrialPager, tool_button
+from workbench.gui.views.panel import Panel, Strip, Tabs, TrialPager, tool_button
 from workbench.gui.views.selection import Selection
 from workbench.gui.views.subject import NodePick, Subject
 from workbench.gui.views.tree.arrangement import Ruler, Sizes
@@ -41,8 +41,12 @@ class TreePanel(Panel):
             self.pages.addWidget(page)
         self.legend = Legend()
         self.body.addWidget(self.pages, 1)
-        self.body.addWidget(self.legend)
         self._add_tools()
+        footer = Strip(lambda colors: colors.window, at_foot=True)
+        footer.row.addWidget(self.legend, 1)
+        footer.row.addWidget(self.pager)
+        self.body.addWidget(footer)
+        self.setMinimumWidth(440)
         for view in self._trees:
             view.picked.connect(self._pick)
             view.menu_requested.connect(self._open_menu)
@@ -57,7 +61,6 @@ class TreePanel(Panel):
         self.tabs.set_titles([_("Diagram"), _("Outline"), _("Importance")])
         self.tabs.chosen.connect(self._show_page)
         row.addWidget(self.tabs)
-        row.addWidget(self.pager)
         row.addSpacing(4)
         self._search_box = self.add_search(_("Find a field or value"))
         self._search_box.setToolTip(
