@@ -88,6 +88,12 @@ def test_the_last_cell_of_a_long_column_counts(read_text):
     assert (frame["a"].iloc[-1], frame["a"].iloc[0], frame["b"].iloc[-1]) == ("010", "10", 2.5)
 
 
+def test_a_long_column_of_distinct_values_follows_the_same_rules(read_text):
+    frame = read_text("a,b\n" + "".join(f" id{n} ,${n}\n" for n in range(30_000)) + "?,-\n,$1\n").frame
+    assert frame.iloc[29_999].tolist() == ["id29999", 29_999]
+    assert frame.isna().sum().tolist() == [2, 1]
+
+
 def test_the_decimal_mark_is_settled_for_the_whole_file(read_text, records):
     assert records(read_text("a;b;c\n1.234;2,5;1,250\n12;3,75;2,500\n"))[1] == [1234, 2.5, 1.25]
     assert records(read_text("a;b;c\n1.234;2.5;1,250\n12;3.75;2,500\n"))[1] == [1.234, 2.5, 1250]

@@ -1,5 +1,7 @@
 import io
 import random
+import subprocess
+import sys
 import threading
 import zipfile
 from datetime import date
@@ -15,7 +17,7 @@ import pytest
 
 from workbench import WorkbenchError
 from workbench.data.fields import Level
-from workbench.data.reading import Reader, ReadOptions, UnreadableError, limits, read
+from workbench.data.reading import Reader, ReadOptions, UnreadableError, delimited, limits, read
 from workbench.data.reading import workbook as workbooks
 from workbench.task import Cancelled, Task
 
@@ -67,6 +69,23 @@ def test_quotes(read_text, records):
     assert records(read_text("a,b\n'x, y',1\n'z',2\n"))[1] == ["x, y", 1]
     assert records(read_text("a,b\n'007,'01\n'008,'02\n"))[1] == ["007", "01"]
     assert records(read_text('a\tb\n"x\t1\ny\t2\n', quote="none"))[1] == ['"x', 1]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16"])
+@pytest.mark.parametrize("odd", ["", '0,5" pipe\n'])
+def test_cutting_a_file_into_pieces_never_cuts_a_cell(read_bytes, monkeypatch, encoding, odd):
+    monkeypatch.setattr(delimited, "_PIECE_BYTES", 1)
+    text = "编号,说明\n" + odd + "".join(f'{n},"第一行\n\n第{n}行"\n' for n in range(2000))
+    assert read_bytes(text.encode(encoding)).frame["说明"].tolist()[-2000:] == [
+        f"第一行\n\n第{n}行" for n in range(2000)
+    ]
+
+
+@pytest.mark.parametrize(
+    "names", ["身高,体重", "城市,收入", "性别,年龄", "姓名,成绩", "地区,销量", "温度,等级"]
+)
+def test_two_chinese_names_are_enough_to_tell_the_encoding(read_bytes, names):
+    assert ",".join(read_bytes(f"{names}\n1,2\n3,4\n".encode("gbk")).frame) == names
 
 
 def test_pasted_cells(records):
@@ -215,6 +234,20 @@ def test_limits(read_text, workbook, monkeypatch):
     monkeypatch.setattr(limits, "MOST_UNPACKED_BYTES", 1000)
     with pytest.raises(WorkbenchError, match="GB of data"):
         read(path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")
+def test_a_sheet_too_large_for_the_memory_is_refused_and_the_process_lives(workbook):
+    path = workbook(ROWS)
+    book = openpyxl.load_workbook(path)
+    book.active["CL1000000"] = 1
+    book.save(path)
+    script = (
+        "import resource, sys, workbench; read = workbench.read_table;"
+        "resource.setrlimit(resource.RLIMIT_DATA, (5 << 29, 5 << 29)); read(sys.argv[1])"
+    )
+    done = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True)
+    assert "not enough memory" in done.stderr
 
 
 def test_stop_does_not_wait_for_a_library_call(workbook, monkeypatch):

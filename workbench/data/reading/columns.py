@@ -28,6 +28,7 @@ from workbench.language import N_, _
 
 _ORDER_TITLES = {"dmy": N_("Day first"), "mdy": N_("Month first"), "ymd": N_("Year first")}
 _MONTH = r"^(19|20)\d\d\.([1-9]|1[0-2])$"
+_MOST_LISTED = 10_000
 _SAMPLED_CELLS = 1_000
 _MOST_CASES_COMPARED = 10_000
 _QUICK_MISSING = ("?", "NA", "N/A", "NULL", "null", "NaN", "nan", "#N/A", "\\N", "-")
@@ -270,7 +271,7 @@ class Column:
 
     def _text(self, words: "_Words") -> Any:
         self._tell_missing(words.listed(words.missing))
-        kept = pc.if_else(words.missing, None, words.words)
+        kept = pc.if_else(words.missing, None, words.words) if words.missing.any() else words.words
         if len(kept) <= _MOST_CASES_COMPARED or self.name in self.account.options.merge_case:
             kept = self._with_case_settled(kept, words)
             for word in sorted(set(words.listed(among(pc.ascii_lower(kept), LIKELY_MISSING)))):
@@ -324,7 +325,7 @@ class _Words:
         return np.bincount(self.codes + 1, minlength=len(self.words) + 1)[1:]
 
     def listed(self, picked: Mask) -> list[str]:
-        return list(dict.fromkeys(self.words.filter(picked).to_pylist()))
+        return list(pc.unique(self.words.filter(picked)).slice(0, _MOST_LISTED).to_pylist())
 
     def may_be(self, pattern: str) -> bool:
         """False if a sample of the words shows that too few have this form to be worth parsing all."""

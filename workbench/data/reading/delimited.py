@@ -194,7 +194,7 @@ def _parsed(piece: bytes, dialect: _Dialect, width: int) -> list[Any]:
         sep=r"\s+" if delimiter == " " else delimiter,
         quotechar=dialect.quote or '"',
         quoting=csv.QUOTE_MINIMAL if dialect.quote else csv.QUOTE_NONE,
-        skipinitialspace=True,
+        skipinitialspace=b" " in piece and f"{delimiter} ".encode() in piece,  # it slows the parser
         header=None,
         names=list(range(width)),
         dtype=pd.ArrowDtype(pa.string()),

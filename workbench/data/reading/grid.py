@@ -20,7 +20,7 @@ Positions = NDArray[np.intp]
 Floats = NDArray[np.float64]
 
 _SPACES = " \t\r\n\v\f\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202a\u202c\u202d\u202f\u3000\ufeff"
-_CELLS_AT_ONCE = 50_000
+_CELLS_AT_ONCE = 10_000
 
 
 def trimmed(texts: Any) -> Any:
@@ -146,7 +146,8 @@ def _text(value: Any) -> str | None:
 
 
 def _joined(parts: list[tuple[Any, Floats | None]]) -> Cells:
-    text = pa.chunked_array([text for text, _numbers in parts], pa.string())
+    texts = [text for text, _numbers in parts]
+    text = pa.chunked_array([pa.concat_arrays(texts[at : at + 100]) for at in range(0, len(texts), 100)])
     if all(numbers is None for _text, numbers in parts):
         return Cells(text)
     filled = [np.full(len(text), np.nan) if numbers is None else numbers for text, numbers in parts]

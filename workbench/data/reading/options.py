@@ -66,7 +66,7 @@ class ReadOptions(Settings):
     )
     decimal: Annotated[
         Literal["guess", "point", "comma"],
-        Shown(choices=(_GUESS, ("point", N_("Point: 1,234.5")), ("comma", N_("Comma: 1.234,5")))),
+        Shown(choices=(_GUESS, ("point", N_("Point (1,234.5)")), ("comma", N_("Comma (1.234,5)")))),
     ] = Field("guess", title=N_("Decimal mark"), description=N_("The mark before a number's fraction."))
     date_order: Annotated[
         Literal["guess", "dmy", "mdy", "ymd"],

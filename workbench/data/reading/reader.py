@@ -32,6 +32,8 @@ _NOTE_ORDER = ("warning", "left_out", "guess")
 @dataclass(frozen=True, eq=False)
 class Reading:
     frame: pd.DataFrame
+    rows: pd.Index
+    """Where each record stands in the file, from 0."""
     notes: tuple[Note, ...]
     """Warnings first."""
     sheets: tuple[str, ...]
@@ -63,10 +65,11 @@ class Reader:
     def read(self, source: Path | str, options: ReadOptions, task: Task) -> Reading:
         """`source` is a file, or the text of a pasted table."""
         opening = Account(options, task.part(0.0, _LOADING_SHARE))
+        cause = None
         try:
             return stoppable(lambda: self._read(source, opening, task), task)
         except WorkbenchError as error:
-            reason = str(error)
+            reason, cause = str(error), error.__cause__
         except FileNotFoundError:
             reason = _("There is no such file. If it has moved, choose it again.")
         except OSError as error:
@@ -82,7 +85,7 @@ class Reader:
         )
         refusal = UnreadableError(message.format(path=source, reason=reason))
         refusal.sheets = tuple(opening.sheets)
-        raise refusal
+        raise refusal from cause
 
     def _read(self, source: Path | str, opening: Account, task: Task) -> Reading:
         options = opening.options
@@ -103,7 +106,14 @@ class Reader:
             stored_frame(cells, account) if isinstance(cells, Stored) else (frame_of(cells, account), {})
         )
         notes = sorted(dict.fromkeys(account.notes), key=lambda note: _NOTE_ORDER.index(note.kind))
-        return Reading(frame, tuple(notes), tuple(account.sheets), account.used, levels)
+        return Reading(
+            frame.reset_index(drop=True),
+            frame.index,
+            tuple(notes),
+            tuple(account.sheets),
+            account.used,
+            levels,
+        )
 
 
 def read(source: Path | str, options: ReadOptions | None = None, task: Task | None = None) -> Reading:

@@ -25,7 +25,8 @@ _NOTE = re.compile(
     r"[*#※†]|```|(\(?\d+ (rows?|records?)\b)|(notes?|sources?|data sources?|remarks?|footnotes?)\s*\d*\s*[:：]"
     r"|(prepared|generated|exported|printed|created|updated|copyright|end of)\b|©"
     r"|[-=_]{4,}"
-    r"|[(（]?(注|註|备注|備註|说明|說明|附注|(数据|资料|資料)?(来源|來源))\s*\d*\s*[:：.、]|共\s*\d+\s*[条筆笔行]"
+    r"|[(（]?(注|註|备注|備註|说明|說明|附注|(数据|资料|資料)?(来源|來源))\s*\d*\s*[:：.、]"
+    r"|共\s*\d+\s*[条筆笔行]"
     r"|(制表|製表|填表|填报|审核|審核|复核|负责|单位负责|导出|打印|统计)\w{0,3}\s*[:：]",
     re.IGNORECASE,
 )

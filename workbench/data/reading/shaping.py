@@ -19,6 +19,7 @@ from workbench.language import _
 
 
 def frame_of(grid: Grid, account: Account) -> pd.DataFrame:
+    """Its index says where each record stands in the grid."""
     filled_rows = grid.filled_rows()
     if not len(filled_rows):
         raise empty()
@@ -41,7 +42,7 @@ def frame_of(grid: Grid, account: Account) -> pd.DataFrame:
             names[position], grid.columns[at].take(sources.get(at, rows)), rows, decimals, own
         ).values()
 
-    return converted(names, convert, account)
+    return converted(names, convert, account).set_axis(rows)
 
 
 def empty() -> WorkbenchError:

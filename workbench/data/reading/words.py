@@ -21,13 +21,14 @@ MISSING_NUMBER = (
     *("-", "--", "---", "–", "—", "——", "－", ".", "..", "...", "…", "/", "\\", "／"),
 )
 
+_SAMPLE = 20_000
 # The ways in which exports keep a spreadsheet from changing a text: ="007", '007, `007 and '=1+1.
 _GUARDED = r"""(?s)^="([^"]*)"$|^['`](\d[\d.,:/ xX-]*)$|^'(\s*[=+\-@＝＋－＠].*)$"""
 
 
 def cleaned(texts: Any) -> Any:
     words = trimmed(texts)
-    if pc.any(pc.is_in(pc.utf8_slice_codeunits(words, 0, 1), pa.array(["=", "'", "`"]))).as_py():
+    if any(pc.any(pc.starts_with(words, guard)).as_py() for guard in "='`"):
         return trimmed(pc.replace_substring_regex(words, _GUARDED, r"\1\2\3"))
     return words
 
@@ -42,6 +43,9 @@ def is_missing_number(words: Any) -> Mask:
 
 def distinct_words(texts: Any) -> tuple[Any, Any]:
     """A code for each cell, -1 where empty, and the word of each code. Two codes can have one word."""
+    if len(texts) > _SAMPLE and pc.count_distinct(texts.slice(0, _SAMPLE)).as_py() > 0.9 * _SAMPLE:
+        # Identifiers: looking for repeats would cost much and save nothing.
+        return np.arange(len(texts)), cleaned(pa.concat_arrays(pc.fill_null(texts, "").chunks))
     encoded = pc.dictionary_encode(texts)
     if not encoded.num_chunks:
         return np.full(len(texts), -1), pa.array([], pa.string())

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 
+import numpy as np
 import python_calamine as calamine
 
 from workbench.data.reading import limits
@@ -12,6 +13,7 @@ from workbench.data.reading.notes import Account
 from workbench.data.reading.sheets import named_sheet, tell_sheet
 from workbench.errors import WorkbenchError
 from workbench.language import _
+from workbench.task import Cancelled
 
 ZIP, COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -21,6 +23,7 @@ _COVER_NAME = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_COVER = 30
+_BYTES_PER_CELL = 32
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
@@ -35,29 +38,30 @@ def workbook_grid(data: bytes, account: Account) -> Grid:
             return _chosen_grid(workbook, account)
     except calamine.PasswordError:
         raise _locked() from None
-    except (
-        calamine.CalamineError,
-        zipfile.BadZipFile,
-        NotImplementedError,
-        OSError,
-        ValueError,
-        OverflowError,
-    ) as error:
-        if isinstance(error, WorkbenchError):
-            raise
+    except (WorkbenchError, Cancelled, MemoryError):
+        raise
+    except BaseException as error:  # zip, XML and date errors of many types, and Rust's panics
         if "limit exceeded" in str(error):
             raise limits.too_many_cells(limits.MOST_SHEET_CELLS) from None
         raise _damaged() from error
-    except BaseException as error:
-        if type(error).__name__ == "PanicException":  # Rust's, which cannot be imported
-            raise _damaged() from None
-        raise
 
 
 def _check_unpacked_size(data: bytes) -> None:
     if data.startswith(ZIP):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             limits.check_bytes(sum(part.file_size for part in archive.infolist()), limits.MOST_UNPACKED_BYTES)
+            for name in archive.namelist():
+                if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                    with archive.open(name) as sheet:
+                        _check_memory(sheet.read(4096))
+
+
+def _check_memory(start: bytes) -> None:
+    """Raise MemoryError now: when calamine cannot get its memory, it ends the whole process."""
+    if corner := re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"', start):
+        width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
+        if (cells := width * int(corner[2])) <= limits.MOST_SHEET_CELLS:
+            np.empty(cells * _BYTES_PER_CELL, np.uint8)
 
 
 def _chosen_grid(workbook: calamine.CalamineWorkbook, account: Account) -> Grid:

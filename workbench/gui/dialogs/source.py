@@ -106,22 +106,23 @@ class SourceEditor(Editor):
         status = QHBoxLayout()
         status.addWidget(self.summary, 1)
         status.addWidget(self.progress)
-        split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        split.addWidget(self._preview)
-        split.addWidget(self.notes)
-        split.setSizes([250, 130])
-        split.setStretchFactor(0, 1)
         result = QVBoxLayout()
         result.addLayout(status)
-        result.addWidget(split, 1)
-        body = QHBoxLayout()
-        body.setSpacing(12)
-        body.addWidget(self.options)
-        body.addLayout(result, 1)
+        result.addWidget(self._preview, 1)
+        body = QWidget()
+        sides = QHBoxLayout(body)
+        sides.setContentsMargins(0, 0, 0, 0)
+        sides.setSpacing(12)
+        sides.addWidget(self.options)
+        sides.addLayout(result, 1)
+        split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        split.addWidget(body)
+        split.addWidget(self.notes)
+        split.setSizes([280, 130])
         page = QWidget()
         column = QVBoxLayout(page)
         column.addLayout(self._origin_row())
-        column.addLayout(body, 1)
+        column.addWidget(split, 1)
         return page
 
     def _origin_row(self) -> QHBoxLayout:
@@ -233,7 +234,8 @@ class SourceEditor(Editor):
 
         def work(task: Task) -> tuple[Reading, Table]:
             reading = reader.read(origin, node, task)
-            return reading, reading.table()
+            # Numbered as in the file, like the rows that the notes and the settings speak of.
+            return reading, Table(reading.table().schema, reading.frame.set_axis(reading.rows))
 
         self.summary.setText(_("Reading…"))
         self.progress.setValue(0)
@@ -243,7 +245,7 @@ class SourceEditor(Editor):
     def _show_reading(self, outcome: tuple[Reading, Table]) -> None:
         self.reading, table = outcome
         self.progress.hide()
-        self.summary.setText(size_text(table))
+        self.summary.setText(_("{size}. Click a heading to change its type.").format(size=size_text(table)))
         self.grid.show_rows(table, None)
         self._preview.setCurrentWidget(self.grid)
         self.options.show_guesses(self.reading.sheets, self.reading.used)

@@ -28,13 +28,14 @@ class OptionsPanel(QScrollArea):
         super().__init__(widgetResizable=True)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 40)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 35)
         self._options = ReadOptions()
         self._sheets: Sequence[str] = ()
         self._used: Mapping[str, Any] | None = {}
         self.controls: dict[str, Any] = {}
         body = QWidget()
         self._rows = QFormLayout(body)
+        self._rows.setVerticalSpacing(4)
         self._rows.setContentsMargins(0, 0, 0, 0)
         for name in ("sheet", *_TEXT_ONLY, *_ROWS, "decimal", "date_order", "missing", *_TICKS):
             self._add(name)
