@@ -24,7 +24,7 @@ from workbench.task import Task
 
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 
-_FORMULA_START = r"^\s*[=+\-@＝＋－＠]"
+FORMULA_START = r"^\s*[=+\-@＝＋－＠]"
 _HARMLESS = r"^(-+|[+-]?[0-9]*\.?[0-9]*)$"
 # What XML cannot hold, and text that Excel would take for its escape of that.
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -113,7 +113,7 @@ def _csv_cells(cells: Any) -> Any:
         return pc.replace_substring_regex(cells.cast(pa.string()), r"\.0+($|[Z+-])", r"\1")
     if not _is_text(cells):
         return cells
-    risky = pc.match_substring_regex(cells, _FORMULA_START)
+    risky = pc.match_substring_regex(cells, FORMULA_START)
     if not pc.any(risky).as_py():
         return cells
     risky = pc.and_not(risky, pc.match_substring_regex(cells, _HARMLESS))
@@ -142,7 +142,7 @@ def _write_xlsx(table: Any, path: Path, task: Task) -> None:
 
     def stored(value: Any) -> Any:
         value = _excel_value(value)
-        if isinstance(value, str):
+        if isinstance(value, str) and (value.startswith(("=", "#")) or _NEEDS_ESCAPE.search(value)):
             return typed(value, "s")
         if isinstance(value, float) and float(f"{value:.16g}") != value:  # openpyxl would drop a digit
             return typed(repr(value), "n")

@@ -22,7 +22,8 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 _NOTE = re.compile(
-    r"[*#※†]|```|(\(?\d+ (rows?|records?)\b)|(notes?|sources?|data sources?|remarks?|footnotes?)\s*\d*\s*[:：]"
+    r"[*#※†]|```|(\(?\d+ (rows?|records?)\b)|(notes?|sources?"
+    r"|data sources?|remarks?|footnotes?)\s*\d*\s*[:：]"
     r"|(prepared|generated|exported|printed|created|updated|copyright|end of)\b|©"
     r"|[-=_]{4,}"
     r"|[(（]?(注|註|备注|備註|说明|說明|附注|(数据|资料|資料)?(来源|來源))\s*\d*\s*[:：.、]"

@@ -8,7 +8,7 @@ from html import escape
 
 from workbench.data.fields import Field, Storage
 from workbench.data.table import Table
-from workbench.data.writing import _FORMULA_START
+from workbench.data.writing import FORMULA_START
 from workbench.errors import WorkbenchError
 from workbench.gui.views.table.cells import exact_texts, is_number
 from workbench.induction.tree import Longs
@@ -68,7 +68,7 @@ def _is_text(text: str, field: Field) -> bool:
 
 
 def _plain(text: str, is_text: bool) -> str:
-    return "'" + text if is_text and re.match(_FORMULA_START, text) else text
+    return "'" + text if is_text and re.match(FORMULA_START, text) else text
 
 
 def _html(text: str, is_text: bool) -> str:
