@@ -31,33 +31,45 @@ from workbench.nodes.registry import NODES
 from workbench.nodes.sources import source_for
 from workbench.nodes.type import FieldEdit, TypeNode
 
-# The program as its users start it, up to the first idle moment after the canvas is painted.
+# The program as its users start it, up to the first idle moment after the window is painted.
 START = """
-import os, sys, time
+import os, time
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
 from workbench.cli import main
-from workbench.gui.canvas.surface import Surface
 
-def usable():
-    print(time.time(), time.process_time(), flush=True)
-    os._exit(0)
+def report_when_painted():
+    if any(window.isExposed() for window in QApplication.topLevelWindows()):
+        QApplication.processEvents()
+        print(time.time(), time.process_time(), flush=True)
+        os._exit(0)
 
-draw = Surface.drawBackground
-Surface.drawBackground = lambda *arguments: (draw(*arguments), QTimer.singleShot(0, usable))[0]
+def watch_then_run(app, run=QApplication.exec):
+    timer = QTimer(app, interval=5)
+    timer.timeout.connect(report_when_painted)
+    timer.start()
+    return run()
+
+QApplication.exec = watch_then_run
 main()
 """
 
 
 def time_start(folder):
+    """The first start is not counted: it writes the bytecode that an installation has."""
+    environment = os.environ | {
+        "XDG_STATE_HOME": str(folder),
+        "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),
+    }
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     times = []
-    for _attempt in range(5):
+    for _attempt in range(6):
         began = time.time()
-        environment = {**os.environ, "XDG_STATE_HOME": str(folder)}
         usable, busy = map(
             float, subprocess.check_output([sys.executable, "-c", START], env=environment).split()
         )
         times.append((usable - began, busy))
-    wall, busy = map(median, zip(*times, strict=True))
+    wall, busy = map(median, zip(*times[1:], strict=True))
     print(f"Start to a usable window: {wall:.2f} s ({busy:.2f} s of processor time), median of 5")
 
 

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QObject
@@ -33,14 +34,17 @@ app.exec()
 START_AND_CLOSE = """
 from PySide6.QtCore import QTimer
 from workbench.gui import app
+from workbench.gui.canvas.items import NodeItem
 from workbench.gui.running import Running
+from workbench.gui.safety import FaultGuard
 
+NodeItem.paint = lambda *arguments: [][0]
 run = Running.run
 
 def run_then_close(self, document):
     run(self, document)
-    print(len(document.graph.nodes), flush=True)
-    QTimer.singleShot(0, self.parent().close)
+    print(self.parent().findChild(FaultGuard).log_path, flush=True)
+    QTimer.singleShot(100, self.parent().close)
 
 Running.run = run_then_close
 raise SystemExit(app.start(None, demo=True))
@@ -153,16 +157,17 @@ def test_a_damaged_autosave_is_set_aside(user, tmp_path):
     assert (folder.parent / "one.damaged").read_text() == "[1"
 
 
-def test_the_program_starts_the_demo_and_ends_cleanly_in_the_middle_of_its_run():
+def test_the_program_outlives_a_fault_in_painting_and_ends_cleanly_in_the_middle_of_a_run():
     ended = subprocess.run(
         [sys.executable, "-c", START_AND_CLOSE], capture_output=True, text=True, timeout=120
     )
-    assert (ended.returncode, ended.stdout.strip()) == (0, "6"), ended.stderr
+    assert ended.returncode == 0, ended.stderr
     assert "Traceback" not in ended.stderr
+    assert "IndexError" in Path(ended.stdout.strip()).read_text()
 
 
 def test_the_window_starts_without_the_heavy_libraries():
-    code = "import sys, workbench.gui.app; print(*sys.modules)"
+    code = "import sys, workbench.gui.app, workbench.gui.window; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()

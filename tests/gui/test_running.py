@@ -95,6 +95,31 @@ def test_deleting_a_running_node(user, gated):
     assert user.window.presenter.is_stale
 
 
+def test_a_run_of_another_stream_waits_its_turn(user, gated):
+    first = user.document
+    user.press("Ctrl+N")
+    _source, table = user.given(source_for(STUDENTS), TableNode())
+    user.tool("run")
+    assert user.window.running.current.document is first
+    Gate.opened.set()
+    user.wait(lambda: table in user.document.finished)
+    assert gated[2] in first.finished
+
+
+def test_add_to_stream_takes_the_model_that_is_on_show(user):
+    _source, typed, learner, *_outputs = user.given_students()
+    user.click(typed)
+    second = user.add("cart")
+    user.run()
+    manager = user.window.manager
+    for node in (second, learner):
+        user.click(node)
+        user.push(manager.tools.widgetForAction(manager.add_action))
+        assert (
+            user.graph.nodes[user.scene.selected_nodes()[0]].node.model is user.document.stream.models[node]
+        )
+
+
 def test_closing_a_stream_ends_its_run(user, gated):
     with user.answering("Don't Save"):
         user.press("Ctrl+W")

@@ -1,5 +1,6 @@
 """Every command, with its menu, its keys and when it is available."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
@@ -24,6 +25,8 @@ from workbench.stream.node import Node, Palette
 
 if TYPE_CHECKING:
     from workbench.gui.window import MainWindow
+
+_DOWNSTREAM_KEYS = "Meta+Q" if sys.platform == "darwin" else "Ctrl+Q"  # Qt's Ctrl is the Mac's Command
 
 Condition = Callable[[], object]
 
@@ -187,7 +190,7 @@ class Actions(QObject):
         self.rename = add(_("Re&name"), lambda: self._canvas.rename(), "Ctrl+Alt+R", when=items)
         menu.addSeparator()
         self.select_all = add(_("Select &All"), everything, "Ctrl+A")
-        self.select_downstream = add(_("Select Do&wnstream"), downstream, "Ctrl+Q", when=self._nodes)
+        self.select_downstream = add(_("Select Do&wnstream"), downstream, _DOWNSTREAM_KEYS, when=self._nodes)
         self._on_canvas(self.cut, self.copy, self.duplicate, self.delete, self.select_all)
 
     def _insert_menu(self) -> None:

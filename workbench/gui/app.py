@@ -1,5 +1,6 @@
 """Starting the window, and ending the process cleanly."""
 
+import gc
 import logging
 import os
 import sys
@@ -11,8 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from workbench.gui import theme
 from workbench.gui.background import wait_for_jobs
-from workbench.gui.safety import FaultGuard, share_interpreter
-from workbench.gui.window import MainWindow
+from workbench.gui.safety import FaultGuard, share_interpreter, shield_overrides
 
 _SECONDS_FOR_JOBS_TO_END = 3
 _MILLISECONDS_TO_FIRST_PAINT = 100
@@ -20,6 +20,10 @@ _MILLISECONDS_TO_FIRST_PAINT = 100
 
 def start(file: Path | None = None, demo: bool = False) -> int:
     """Show the window, with this stream, model or data file, or with the example. Returns when it closes."""
+    gc.disable()  # the imports make many objects and no garbage
+    from workbench.gui.window import MainWindow
+
+    shield_overrides()
     app = QApplication(sys.argv[:1])
     app.setApplicationName("tree-workbench")
     theme.follow_system(app)
@@ -27,6 +31,7 @@ def start(file: Path | None = None, demo: bool = False) -> int:
     window = MainWindow(home)
     guard = FaultGuard(window, home / "workbench.log")
     guard.caught.connect(window.reporter.error)
+    guard.struck.connect(window.status.say)
     guard.install()
     share_interpreter(app)
     window.show()

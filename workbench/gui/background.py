@@ -1,14 +1,14 @@
 """Slow work on another thread, with its answer delivered on the window's."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from threading import Thread
 from threading import enumerate as all_threads
 from time import monotonic
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
+from shiboken6 import isValid
 
 from workbench.errors import WorkbenchError
 from workbench.task import Cancelled, Task
@@ -18,16 +18,31 @@ T = TypeVar("T")
 _THREAD_NAME = "workbench-job"
 
 
+class _Mailbox(QObject):
+    """Lives as long as the process. A job's owner may be deleted at any moment, even during an emit."""
+
+    posted = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.posted.connect(self._open, Qt.ConnectionType.QueuedConnection)
+
+    def _open(self, call: Callable[[], object]) -> None:
+        call()
+
+
+_mailbox = cache(_Mailbox)
+
+
 class Background(QObject):
     """Runs one job at a time. A job that was cancelled or superseded is never heard from again."""
 
     progressed = Signal(float, str)
-    _posted = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._task: Task | None = None
-        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._mailbox = _mailbox()
 
     @property
     def busy(self) -> bool:
@@ -41,7 +56,7 @@ class Background(QObject):
     ) -> None:
         """`work` must not touch Qt. Without `on_error`, a failure is raised on the window's thread."""
         self.cancel()
-        task: Task = Task(lambda done, message: self.post(task, self.progressed.emit, done, message))
+        task: Task = Task(lambda done, message: self.post(task, self._report, done, message))
         self._task = task
 
         def run() -> None:
@@ -63,13 +78,16 @@ class Background(QObject):
 
     def post(self, task: Task, call: Callable[..., object], *arguments: object) -> None:
         """From the job's thread: make this call on the window's, unless the job is cancelled by then."""
-        with suppress(RuntimeError):  # the dialog that asked has been closed
-            self._posted.emit((task, partial(call, *arguments)))
+        self._mailbox.posted.emit(partial(self._deliver, task, partial(call, *arguments)))
 
-    def _deliver(self, posted: tuple[Task, Callable[[], object]]) -> None:
-        task, call = posted
-        if task is self._task:
+    def _deliver(self, task: Task, call: Callable[[], object]) -> None:
+        if not isValid(self):
+            task.cancel()
+        elif task is self._task:
             call()
+
+    def _report(self, done: float, message: str) -> None:
+        self.progressed.emit(done, message)
 
     def _finish(self, receiver: Callable[[Any], object], outcome: object) -> None:
         self._task = None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QIcon, QKeySequence
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTabWidget, QToolBar, QVBoxLayout, QWidget
 
@@ -71,6 +71,13 @@ class Manager(QTabWidget):
         self.setCurrentWidget(self.models_page)
         self.models.setCurrentRow(self.models.count() - 1)
         self._choose_model()
+
+    def highlight(self, model: Model | None) -> None:
+        """Follow the docks, so that Add To Stream takes the model that is on show."""
+        for row in range(self.models.count()):
+            if self._model_at(row) is model:
+                with QSignalBlocker(self.models):
+                    self.models.setCurrentRow(row)
 
     def _model_action(self, title: str, glyph: str, act: Callable[[], object]) -> QAction:
         action = QAction(icon(glyph), title, self)

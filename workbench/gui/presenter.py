@@ -28,6 +28,7 @@ class _Showing:
 
 
 class Presenter(QObject):
+    changed = Signal()
     model_shown = Signal()
     analysis_shown = Signal()
     records_shown = Signal()
@@ -117,7 +118,8 @@ class Presenter(QObject):
             best = max(reversed(done), key=interest)
             if not _gather(document, best).model:
                 self._show_renewed_model(document, done, before)
-            self.show_node(document, best, records=not interest(best)[0] and best in run.targets)
+            # A stream that ends in nothing to look at shows its last records.
+            self.show_node(document, best, records=not (interest(best)[0] or document.graph.outputs(best)))
 
     def _show_renewed_model(self, document: Document, done: list[NodeId], before: set[NodeId]) -> None:
         """When the pick of a run is a table with no model, a tree still goes beside it."""
@@ -135,6 +137,7 @@ class Presenter(QObject):
             if showing.records is not None:
                 self._views.show_table(showing.records, showing.title)
             self._mark_stale()
+            self.changed.emit()
 
     def _mark_stale(self) -> None:
         self._views.set_stale(self.is_stale)

@@ -26,6 +26,7 @@ class Reporter(QObject):
         self._doubtful: Status | None = None
         running.began.connect(notice.hide)
         running.advanced.connect(self._note)
+        running.deferred.connect(self._explain_wait)
         running.ended.connect(self._sum_up)
         workspace.current_changed.connect(notice.hide)
         workspace.file_opened.connect(self.offer_to_locate)
@@ -51,6 +52,9 @@ class Reporter(QObject):
                 self._messages.add(Severity.WARNING, text, document.id, node_id)
                 self._notice.tell(Severity.WARNING, text, self._remedy(document, node_id))
                 return
+
+    def _explain_wait(self) -> None:
+        self._notice.tell(Severity.INFO, _("This will run as soon as the current run has ended."))
 
     def _note(self, run: Run, status: Status) -> None:
         found = [(Severity.ERROR, status.message)] if status.state is State.FAILED else []

@@ -40,18 +40,24 @@ class Running(QObject):
     began = Signal(Run)
     advanced = Signal(Run, Status)
     ended = Signal(Run)
+    deferred = Signal()
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self._window = window
         self.runner = Runner()
         self.current: Run | None = None
+        self._waiting: dict[Document, tuple[list[NodeId] | None, bool]] = {}
         self._worker = Background(self)
 
     def run(self, document: Document, targets: list[NodeId] | None = None, is_preview: bool = False) -> None:
-        """Takes the place of a run that is under way; what that one finished is not done again."""
+        """Takes the place of a run of the same stream. A preview, or another stream, waits its turn."""
+        if self.current and (is_preview or self.current.document is not document):
+            self._waiting[document] = targets, is_preview
+            self.deferred.emit()
+            return
         graph = document.graph
-        targets = list(graph.nodes) if targets is None else targets
+        targets = [each for each in graph.nodes if targets is None or each in targets]
         at_risk = self.runner.files_at_risk(graph, targets)
         if at_risk:
             question = ngettext(
@@ -67,7 +73,7 @@ class Running(QObject):
             if answer == 0:
                 targets = [each for each in targets if not self.runner.files_at_risk(graph, [each])]
                 at_risk = []
-        self.stop()
+        self._interrupt()
         document.check_files()
         run = self.current = Run(document, graph, targets, is_preview)
         saved_models = {} if document.modified else dict(document.stream.models)
@@ -90,10 +96,14 @@ class Running(QObject):
             finally:
                 self._worker.post(task, self._end)
 
-        self._worker.start(work, lambda _nothing: None)
+        self._worker.start(work, lambda _nothing: self._take_next())
         self.began.emit(run)
 
     def stop(self) -> None:
+        self._waiting.clear()
+        self._interrupt()
+
+    def _interrupt(self) -> None:
         """The window is free at once; the worker leaves at its next check, unheard."""
         if run := self.current:
             self._worker.cancel()
@@ -101,8 +111,15 @@ class Running(QObject):
             self._end()
 
     def forget(self, document: Document) -> None:
+        self._waiting.pop(document, None)
         if self.current and self.current.document is document:
-            self.stop()
+            self._interrupt()
+            self._take_next()
+
+    def _take_next(self) -> None:
+        while self._waiting and not self.current:
+            document = next(iter(self._waiting))
+            self.run(document, *self._waiting.pop(document))
 
     def _take(self, run: Run, status: Status, is_saved: bool) -> None:
         run.statuses[status.node_id] = status

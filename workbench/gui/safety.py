@@ -4,13 +4,17 @@ import gc
 import logging
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
+from inspect import isfunction
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
+from shiboken6 import Shiboken
 
 from workbench.errors import WorkbenchError
 from workbench.gui.widgets import warn
@@ -37,16 +41,45 @@ def share_interpreter(parent: QObject) -> None:
     sys.setswitchinterval(0.0002)
 
 
+def shield_overrides() -> None:
+    """Report, rather than let out, exceptions in the methods that Qt calls. Call before making widgets.
+
+    PySide 6.12 crashes if one escapes while Python is further up the stack, as in any nested painting.
+    """
+
+    def shielded(method: Callable[..., object]) -> Callable[..., object]:
+        @wraps(method)
+        def call(*arguments: object, **named: object) -> object:
+            try:
+                return method(*arguments, **named)
+            except Exception as error:
+                sys.excepthook(type(error), error, error.__traceback__)
+                return None
+
+        return call
+
+    kinds: list[type] = [Shiboken.Object]
+    for kind in kinds:  # grows as it is walked
+        kinds += kind.__subclasses__()
+    for kind in {kind for kind in kinds if kind.__module__.startswith("workbench.")}:
+        qt_base = next(base for base in kind.__mro__ if base.__module__.startswith("PySide6."))
+        for name, method in list(vars(kind).items()):
+            if isfunction(method) and not name.startswith("_") and hasattr(qt_base, name):
+                setattr(kind, name, shielded(method))
+
+
 class FaultGuard(QObject):
     """Logs and shows any exception that nothing caught. The window lives on."""
 
     caught = Signal(str)
+    struck = Signal(str)
     _raised = Signal(str, str)
 
     def __init__(self, window: QWidget, log: Path) -> None:
         super().__init__(window)
-        self._window, self._log_path = window, log
+        self._window, self.log_path = window, log
         self._box: QMessageBox | None = None
+        self._shown: set[str] = set()
         self._handler = RotatingFileHandler(
             log, maxBytes=1 << 20, backupCount=1, encoding="utf-8", delay=True
         )
@@ -56,8 +89,8 @@ class FaultGuard(QObject):
 
     def install(self) -> None:
         with suppress(OSError):
-            self._log_path.parent.mkdir(parents=True, exist_ok=True)
-            self._log_path.touch()
+            self.log_path.parent.mkdir(parents=True, exist_ok=True)
+            self.log_path.touch()
             _log.addHandler(self._handler)
         sys.excepthook = self._catch
 
@@ -71,12 +104,15 @@ class FaultGuard(QObject):
             self._raised.emit(f"{kind.__name__}: {error}", "".join(traceback.format_exception(error)))
 
     def _show(self, summary: str, details: str) -> None:
-        if self._box is None:  # a fault that repeats must not bury the window in boxes
+        self.struck.emit(_("Something went wrong: {summary}").format(summary=summary[:200]))
+        # A fault in painting strikes again as soon as its box is closed, so each is shown only once.
+        if self._box is None and summary not in self._shown:
+            self._shown.add(summary)
             text = _(
                 "Something went wrong inside Tree Workbench. Your streams are safe, and you can go on.\n\n"
                 "{summary}\n\nThe details are in {log}."
             )
-            self._box = warn(self._window, text.format(summary=summary[:500], log=self._log_path), details)
+            self._box = warn(self._window, text.format(summary=summary[:500], log=self.log_path), details)
             self._box.finished.connect(self._forget_box)
 
     def _forget_box(self) -> None:

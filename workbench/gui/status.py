@@ -35,8 +35,10 @@ class StatusBar(QStatusBar):
         self.showMessage(text, _PASSING_MILLISECONDS)
 
     def warm_up_learners(self) -> None:
+        announce = self.preparing.setVisible
+
         def work(task: Task) -> None:
-            self._warming.post(task, self.preparing.setVisible, not kernels_ready())
+            self._warming.post(task, announce, not kernels_ready())
             warm_up(task)
 
         self._warming.start(work, self._warmed)

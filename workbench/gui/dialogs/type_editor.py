@@ -53,6 +53,7 @@ class TypeGrid(QTableView):
         self.horizontalHeader().setDefaultAlignment(
             Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
         )
+        self.horizontalHeader().setResizeContentsPrecision(50)
         self.menu = QMenu(self)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -123,10 +124,9 @@ class TypeEditor(Editor):
         self.rows.reset(self.context.table, node.edits)
 
     def selected(self) -> list[str]:
-        indexes = self.grid.selectionModel().selectedRows()
-        return [
-            self.rows.names[row] for row in sorted(self._filtered.mapToSource(each).row() for each in indexes)
-        ]
+        spans, shown = self.grid.selectionModel().selection().toList(), self._filtered
+        rows = {row for span in spans for row in range(span.top(), span.bottom() + 1)}
+        return [self.rows.names[shown.mapToSource(shown.index(row, 0)).row()] for row in sorted(rows)]
 
     def _vanished(self) -> list[str]:
         schema = self.context.schema
