@@ -151,6 +151,14 @@ def test_progress_is_told_for_each_node_and_for_the_whole(source):
         assert list(dict.fromkeys(states)) == [State.WAITING, State.RUNNING, State.DONE]
 
 
+def test_kept_results_take_no_share_of_the_progress():
+    stream, ids = chain(Zeros(), TypeNode(), TableNode())
+    runner, whole = Runner(), []
+    runner.run(stream.graph, [ids[1]])
+    runner.run(stream.graph, None, Task(lambda done, doing: whole.append(done)))
+    assert whole == [0]
+
+
 def test_results_past_the_budget_are_freed_oldest_first():
     runner = Runner(budget=5 * 2**20)
     streams = [chain(Zeros(rows=2**18 + extra))[0] for extra in range(3)]

@@ -90,17 +90,20 @@ class Runner:
 
         for node_id in order:
             tell(Status(node_id, State.WAITING, key_of[node_id]))
-        for done, node_id in enumerate(order):
+        kept_results = {each: self._cache.get(key_of[each]) for each in order}
+        to_run = [each for each in order if kept_results[each] is None]
+        for node_id in order:
             waiting = statuses[node_id]
             inputs = [result for each in graph.inputs(node_id) if (result := statuses[each].result)]
-            if kept := self._cache.get(waiting.key):
+            if kept := kept_results[node_id] or self._cache.get(waiting.key):  # a twin may just have run
                 tell(replace(waiting, state=State.DONE, progress=1.0, result=kept, reused=True))
             elif task.cancelled:
                 tell(replace(waiting, state=State.STOPPED))
             elif len(inputs) < len(graph.inputs(node_id)):
                 tell(replace(waiting, state=State.SKIPPED))
             else:
-                share = task.part(done / len(order), (done + 1) / len(order))
+                done = to_run.index(node_id)
+                share = task.part(done / len(to_run), (done + 1) / len(to_run))
                 context = _context(graph, inputs, _reporting(share, waiting, tell))
                 allowed = frozenset([*replace_files, *self._own_files(graph, node_id)])
                 tell(self._attempt(graph, waiting, inputs, replace(context, replaceable=allowed)))
