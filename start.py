@@ -16,7 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-EXTRAS = {"demo": "", "test": "[test]", "setup": "[test,lint]"}
+EXTRAS = {"demo": [], "test": ["test"], "setup": ["test", "lint"]}
 OLDEST_PYTHON = (3, 11)
 
 
@@ -61,18 +61,20 @@ def agrees(question):
 
 
 def install(extras):
-    """Does nothing if the same was installed before, from the same place."""
+    """Does nothing if as much was installed before, from the same place."""
     lists = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
     digest = hashlib.sha256(lists + os.fsencode(ROOT)).hexdigest()
-    stamp = VENV / f"installed{extras}.txt"
-    if PYTHON.exists() and stamp.exists() and stamp.read_text() == digest:
+    stamp = VENV / "installed.txt"
+    installed = stamp.read_text() if PYTHON.exists() and stamp.exists() else ""
+    if digest in installed and all(extra in installed for extra in extras):
         return
     print(f"Setting up in {VENV}. The first time takes a few minutes.", flush=True)
     if not PYTHON.exists() or not list(PYTHON.parent.glob("pip*")):
         step([sys.executable, "-m", "venv", VENV], "Python could not make the environment")
     pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check"]
-    step([*pip, "-c", "constraints.txt", "-e", f".{extras}"], "pip could not install the libraries")
-    stamp.write_text(digest)
+    project = f".[{','.join(extras)}]" if extras else "."
+    step([*pip, "-c", "constraints.txt", "-e", project], "pip could not install the libraries")
+    stamp.write_text(" ".join([digest, *extras]))
 
 
 def step(command, failure):

@@ -35,6 +35,7 @@ def test_libraries_are_installed_again_only_when_their_list_changes(commands):
         assert commands[-1].endswith("-m pytest -q")
         return sum("pip install" in command for command in commands)
 
+    start.main(["setup"])
     assert [installs(), installs()] == [1, 1]
     (start.ROOT / "constraints.txt").write_text("numpy==3")
     assert installs() == 2
