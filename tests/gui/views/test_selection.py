@@ -6,7 +6,11 @@ from PySide6.QtWidgets import QApplication, QToolButton
 from tests.gui.views.results import LEFT, buyers, click_heading, click_row, modelled, settle
 from tests.streams import customers
 from workbench.data.table import TESTING, Table
+from workbench.evaluation.analysis import analyse
 from workbench.gui import theme
+from workbench.nodes.nugget import NuggetNode
+from workbench.stream.node import Context
+from workbench.task import Task
 
 
 def shown_rows(views):
@@ -196,3 +200,15 @@ def test_a_model_that_learnt_nothing_is_still_shown_and_explained(qtbot, views, 
     assert ("No rule applies" if output == "rules" else "Node 0 holds") in reason_for(qtbot, views, 0)
     assert not views.analysis.report.blocks[0].beats_baseline
     views.tree.window().grab()
+
+
+def test_a_nugget_on_other_data_is_not_called_tested_and_keeps_its_colours(views, show):
+    model = buyers()[0]
+    other = customers(200, seed=9).astype({"buys": pd.CategoricalDtype(["yes", "no"])})
+    result = NuggetNode(model=model).run([Table.from_frame(other)], Context())
+    show(model, result.table, analyse(result.table, result.scorings, 0, Task()))
+    assert views.tree.facts.figures(0)[1][:2] == ("data", "200")
+    records = views.table.grid.records
+    assert records.cell(
+        int((other["buys"] == "yes").argmax()), len(records.fields) - 1
+    ).color == theme.class_color(1)

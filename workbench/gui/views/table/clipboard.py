@@ -20,6 +20,9 @@ _CELLS_AT_ONCE = 10_000
 _EXCEL_DIGITS = 15
 # Excel reads the style and LibreOffice the attribute: both say that the cell is text, whatever it looks like.
 _TEXT_CELL = """<td style='mso-number-format:"\\@"' sdnum="1033;0;@">"""
+# HTML drops these spaces, unless they are written as Excel itself writes them.
+_SPACES = re.compile("^ +| +$| {2,}")
+_SPACE_RUN = "<span style='mso-spacerun:yes'>{}</span>"
 _PAGE = (
     '<html><head><meta charset="utf-8"><style>br{mso-data-placement:same-cell}</style></head><body><table>'
 )
@@ -72,4 +75,7 @@ def _plain(text: str, is_text: bool) -> str:
 
 
 def _html(text: str, is_text: bool) -> str:
-    return f"{_TEXT_CELL if is_text else '<td>'}{'<br>'.join(escape(text).splitlines())}</td>"
+    if not is_text:
+        return f"<td>{escape(text)}</td>"
+    spaced = _SPACES.sub(lambda run: _SPACE_RUN.format("&nbsp;" * len(run[0])), escape(text))
+    return f"{_TEXT_CELL}{'<br>'.join(spaced.splitlines())}</td>"

@@ -91,18 +91,21 @@ class RecordModel(QAbstractTableModel):
         if isinstance(values.dtype, pd.CategoricalDtype):
             values = pd.Series(values.to_numpy())  # or every category of the column would be looked at
         classes, wrong = np.full(len(rows), -1, np.int32), np.zeros(len(rows), bool)
-        if field.is_categorical and (field.scored or field.role is Role.TARGET):
-            classes = category_codes(values, self._classes(field))
+        if colored := self._colored_like(field):
+            classes = category_codes(values, colored)
         if field.is_categorical and field.scored and field.scored.target in frame:
             actual = frame[field.scored.target].iloc[rows]
             known = ~is_missing(actual, self.table.schema[field.scored.target])
             wrong = known & (category_codes(actual, field) != classes)
         return _Block(exact_texts(values), is_missing(values, field), classes, wrong)
 
-    def _classes(self, field: Field) -> Field:
+    def _colored_like(self, field: Field) -> Field | None:
         """A target takes its colours from a model's classes, which other data may list differently."""
-        of_target = (each for each in self.fields if each.scored and each.scored.target == field.name)
-        return next((each for each in of_target if each.is_categorical), field)
+        if field.scored:
+            return field if field.is_categorical else None
+        predictions = (each for each in self.fields if each.scored and each.scored.target == field.name)
+        own = field if field.role is Role.TARGET and field.is_categorical else None
+        return next((each for each in predictions if each.is_categorical), own)
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return self._count
