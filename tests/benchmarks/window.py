@@ -165,6 +165,12 @@ def time_pauses(folder, rows):
     measure(
         "Autosaving it", lambda: document.stream.rename(ids[0], "x"), until=lambda: time.time() > saved_by
     )
+    document.mark_saved(folder / "large.stream")
+    measure("Saving it", lambda: window.workspace.save(document))
+    measure("Adding it to the stream", window.manager.models.send_current)
+    document.history.setClean()
+    window.workspace.close(document)
+    measure("Opening it again", lambda: window.workspace.open(folder / "large.stream"))
     for document in window.workspace.documents:
         document.history.setClean()
     window.close()

@@ -77,6 +77,12 @@ def test_a_failing_node_turns_red_and_names_cause_and_cure(user):
     assert user.notice in user.window.messages.texts()
 
 
+def test_a_node_set_aside_does_not_fail_the_run(user):
+    ids = user.given(source_for(STUDENTS), TableNode()) + user.given(TypeNode(), y=200)
+    user.run()
+    assert marks(user, *ids) == [Mark.DONE, Mark.DONE, Mark.NONE]
+
+
 def test_progress_shows_and_stop_frees_the_window_and_the_worker(user, gated):
     assert marks(user, *gated) == [Mark.DONE, Mark.RUNNING, Mark.WAITING]
     assert user.window.status.currentMessage() == "Gate: Waiting at the gate"

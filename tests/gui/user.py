@@ -157,9 +157,13 @@ class User:
         self.canvas.setFocus()
 
     def drop(self, carried, widget, at=QPoint(100, 100)):  # noqa: B008
+        offered = Qt.DropAction.CopyAction
+        if carried.hasUrls():
+            offered |= Qt.DropAction.MoveAction
         for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
-            event = kind(QPointF(at), Qt.DropAction.CopyAction, carried, LEFT, PLAIN)
+            event = kind(QPointF(at), offered, carried, LEFT, Qt.KeyboardModifier.ShiftModifier)
             QApplication.sendEvent(widget, event)
+            assert event.dropAction() == Qt.DropAction.CopyAction, "the sender must keep what was dragged"
         QApplication.processEvents()
 
     def drop_files(self, *paths):

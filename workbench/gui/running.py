@@ -57,7 +57,7 @@ class Running(QObject):
             self.deferred.emit()
             return
         graph = document.graph
-        targets = [each for each in graph.nodes if targets is None or each in targets]
+        targets = _in_use(graph) if targets is None else [each for each in targets if each in graph.nodes]
         at_risk = self.runner.files_at_risk(graph, targets)
         if at_risk:
             question = ngettext(
@@ -136,3 +136,10 @@ class Running(QObject):
                 if status.state in _UNDER_WAY:
                     run.document.record(replace(status, state=State.STOPPED))
             self.ended.emit(run)
+
+
+def _in_use(graph: Graph) -> list[NodeId]:
+    """A node that has been set aside, with no links, is no reason for the stream to fail."""
+    linked = {end for link in graph.links for end in link}
+    used = [each for each, placed in graph.nodes.items() if each in linked or not placed.node.min_inputs]
+    return used or list(graph.nodes)

@@ -17,8 +17,11 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from shiboken6 import Shiboken
 
 from workbench.errors import WorkbenchError
+from workbench.gui.background import wait_for_jobs
 from workbench.gui.widgets import warn
 from workbench.language import _
+
+_YOUNG_COLLECTIONS_PER_FULL = 20
 
 _log = logging.getLogger("workbench")
 
@@ -27,14 +30,15 @@ def share_interpreter(parent: QObject) -> None:
     """Collect garbage on the window's thread alone, since Qt objects must die where they live."""
 
     def collect() -> None:
-        counts, limits = gc.get_count(), gc.get_threshold()
-        due = [generation for generation in range(3) if counts[generation] > limits[generation]]
-        if due:
-            gc.collect(due[-1])
+        young, _middle, since_full = gc.get_count()
+        if young > gc.get_threshold()[0]:
+            gc.collect(1)  # both young generations, so that neither grows large
+        elif since_full > _YOUNG_COLLECTIONS_PER_FULL and wait_for_jobs(0):
+            gc.collect()
 
     gc.disable()
     gc.freeze()
-    timer = QTimer(parent, interval=100)
+    timer = QTimer(parent, interval=50)
     timer.timeout.connect(collect)
     timer.start()
     # Each call from Qt into Python waits this long for a busy worker, and one repaint makes hundreds.

@@ -62,7 +62,7 @@ class StatusBar(QStatusBar):
         if run.stopped:
             self.say(_("Stopped."))
         elif any(status.state is State.FAILED for status in run.statuses.values()):
-            self.showMessage(_("The run failed at the red node. Messages has the cause."))
+            self.say(_("The run failed at the red node. Messages has the cause."))
         elif all(status.reused for status in run.statuses.values()):
             self.say(_("Nothing has changed since the last run."))
         else:

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QSettings, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from workbench.gui.actions import Actions
@@ -175,11 +175,13 @@ class MainWindow(QMainWindow):
         return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(bool(local_files(event.mimeData())))
+        _take_as_copy(event)
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        _take_as_copy(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        event.setDropAction(Qt.DropAction.CopyAction)  # a move would have the file manager delete the file
-        event.accept()
+        _take_as_copy(event)
         QTimer.singleShot(0, self, partial(self.opener.open, *local_files(event.mimeData())))
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -195,3 +197,9 @@ class MainWindow(QMainWindow):
         self.recovery.shut_down()
         self.docks.remember(self._preferences)
         self._preferences.sync()
+
+
+def _take_as_copy(event: QDropEvent) -> None:
+    """At every stage of a drag: told of a move, a file manager may delete the file."""
+    event.setDropAction(Qt.DropAction.CopyAction)
+    event.setAccepted(bool(local_files(event.mimeData())) and event.dropAction() == Qt.DropAction.CopyAction)
