@@ -19,7 +19,7 @@ from sklearn.utils.validation import (
 
 from workbench.data.fields import Field, Level, Role, Schema
 from workbench.data.partition import DEFAULT_SEED
-from workbench.data.profile import measure
+from workbench.data.profile import glance, measure
 from workbench.data.table import Table
 from workbench.data.values import distinct, plain, positions
 from workbench.errors import WorkbenchError
@@ -53,16 +53,18 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         if frame.columns.has_duplicates:
             message = _("Two columns are named “{name}”. Rename one.")
             raise WorkbenchError(message.format(name=frame.columns[frame.columns.duplicated()][0]))
-        fields = [measure(column) for _name, column in frame.items()]
+        fields = [glance(column) for _name, column in frame.items()]
         target = _as_column(y, _unused(str(getattr(y, "name", None) or "y"), frame), frame)
         fields.append(self._target_field(target).model_copy(update={"role": Role.TARGET}))
-        frame[target.name], settings = target, self._settings()
+        added, settings = [target], self._settings()
         if sample_weight is not None:
             if np.ndim(np.asarray(sample_weight)) != 1:
                 raise WorkbenchError(_("sample_weight must hold one number for each record."))
-            weights = _as_column(sample_weight, _unused("weight", frame), frame)
+            weights = _as_column(sample_weight, _unused(f"{target.name} weight", frame), frame)
             fields.append(measure(weights, Level.CONTINUOUS).model_copy(update={"role": Role.NONE}))
-            frame[weights.name], settings["weight_field"] = weights, weights.name
+            added.append(weights)
+            settings["weight_field"] = weights.name
+        frame = pd.concat([frame, *added], axis="columns")
         self.model_ = self._learner.checked(**settings).fit(Table(Schema(fields), frame), Task())
         self.size_ = self.model_.size
         self.feature_importances_ = np.array(
@@ -139,7 +141,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
 class _TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
     def predict(self, X: ArrayLike | pd.DataFrame) -> NDArray[Any]:
         values = self._predict(X).values
-        return np.asarray(self._labels.take(values))
+        return np.asarray(self._labels[np.asarray(values, np.intp)])
 
     def predict_proba(self, X: ArrayLike | pd.DataFrame) -> NDArray[np.float64]:
         """A column for each of `classes_`."""
@@ -214,7 +216,7 @@ class C50Classifier(_TreeClassifier):
 
 
 class CARTClassifier(_TreeClassifier):
-    """C&RT for classes. An int limit is a count, a float a share; `priors` may map each class to its prior."""
+    """C&RT for classes. An int limit is a count, a float a share; `priors` may map classes to priors."""
 
     _learner = CART
 

@@ -15,6 +15,7 @@ _FEWEST_ROWS_TO_JUDGE = 10
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|no|nr|index|serial|row)\W*$)|[a-z](Id|ID)$|^#$|(编号|序号|学号|工号|單號|单号|編號|序號)$"
 )
+_STORAGE_OF_NUMBERS = {"i": Storage.INTEGER, "u": Storage.INTEGER, "f": Storage.REAL}
 _STORAGE_OF_KIND = {
     "boolean": Storage.BOOLEAN,
     "integer": Storage.INTEGER,
@@ -54,6 +55,14 @@ def measure(column: pd.Series, level: Level | None = None, missing_codes: Iterab
         return field.model_copy(update={"level": Level.FLAG})
     ordered = is_category_type and column.cat.ordered
     return field.model_copy(update={"level": Level.ORDINAL if ordered else Level.NOMINAL})
+
+
+def glance(column: pd.Series) -> Field:
+    """As `measure`, but without reading through a column of numbers."""
+    storage = _STORAGE_OF_NUMBERS.get(column.dtype.kind) if isinstance(column.dtype, np.dtype) else None
+    return (
+        Field(name=str(column.name), storage=storage, level=Level.CONTINUOUS) if storage else measure(column)
+    )
 
 
 def as_target(field: Field) -> Field:
@@ -102,7 +111,9 @@ def _with_categories(column: pd.Series, field: Field) -> Field:
     if not isinstance(column.dtype, pd.CategoricalDtype):
         values.sort(key=lambda value: (isinstance(value, str), value))
     missing = np.count_nonzero(np.append(declared, True).take(codes) if declared.any() else codes < 0)
-    return field.model_copy(update={"values": tuple(values), "missing_share": int(missing) / max(len(codes), 1)})
+    return field.model_copy(
+        update={"values": tuple(values), "missing_share": int(missing) / max(len(codes), 1)}
+    )
 
 
 def _screened(column: pd.Series, field: Field) -> Field:

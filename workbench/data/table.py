@@ -66,8 +66,12 @@ class Table:
         return replace(self, schema=self.schema.updated(*fields))
 
     def with_column(self, described: Field, values: Any) -> "Table":
-        frame = self.frame.copy(deep=False)
-        frame[described.name] = values
+        if described.name in self.schema:
+            frame = self.frame.copy(deep=False)
+            frame[described.name] = values
+        else:  # inserting would warn of fragmentation in a wide table
+            added = pd.Series(values, self.frame.index, name=described.name, copy=False)
+            frame = pd.concat([self.frame, added], axis="columns")
         return replace(self, schema=self.schema.updated(described), frame=frame)
 
     def remember(self, slot: str, key: Hashable, make: Callable[[], T]) -> T:

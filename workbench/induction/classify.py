@@ -21,22 +21,22 @@ class Verdicts(NamedTuple):
     labels: Ints
     scores: Floats
     """[answer, class]: the confidence in each class."""
-    index: Ints | None = None
+    answer_of: Ints | None = None
     """None if there is an answer for each record."""
 
     def for_each_record(self) -> tuple[Ints, Floats]:
         """The class, and the confidence in it."""
         confidence = np.take_along_axis(self.scores, self.labels[:, None], axis=1)[:, 0]
-        if self.index is None:
+        if self.answer_of is None:
             return self.labels, confidence
-        return self.labels.take(self.index), confidence.take(self.index)
+        return self.labels.take(self.answer_of), confidence.take(self.answer_of)
 
     def probabilities(self) -> Floats:
         totals = self.scores.sum(axis=1, keepdims=True)
-        shares = np.divide(
+        shares: Floats = np.divide(
             self.scores, totals, out=np.full_like(self.scores, 1 / self.scores.shape[1]), where=totals > 0
         )
-        return shares if self.index is None else shares.take(self.index, axis=0)
+        return shares if self.answer_of is None else shares.take(self.answer_of, axis=0)
 
 
 def leaf_answers(tree: Tree) -> Floats:
@@ -101,10 +101,10 @@ def by_committee(
     starts = np.arange(inputs.rows) * classes if len(members) > 1 else None
     for number, member in enumerate(members):
         part = task.part(number / len(members), (number + 1) / len(members))
-        is_rules = isinstance(member, RuleSet)
-        verdicts = (
-            by_rules(member, inputs, part) if is_rules else by_smoothed_shares(member, costs, inputs, part)
-        )  # type: ignore[arg-type]
+        if isinstance(member, RuleSet):
+            verdicts = by_rules(member, inputs, part)
+        else:
+            verdicts = by_smoothed_shares(member, costs, inputs, part)
         if starts is None:
             return verdicts
         labels, confidence = verdicts.for_each_record()

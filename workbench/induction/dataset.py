@@ -85,7 +85,7 @@ class Dataset:
     def infinite_fields(self) -> Longs:
         numeric = np.flatnonzero((self.fields["kind"] == CONTINUOUS) & (self.fields["levels"] > 0))
         first, count = self.fields["values"][numeric], self.fields["levels"][numeric]
-        return numeric[np.isinf(self.values[first]) | np.isinf(self.values[first + count - 1])]
+        return numeric.compress(np.isinf(self.values[first]) | np.isinf(self.values[first + count - 1]))
 
     @cached_property
     def data(self) -> Data:

@@ -1,8 +1,9 @@
 """A tree while threads grow or prune it: the arrays of `Tree` with room to spare, in any order."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.induction.instructions import fetch, fetch_add
 from workbench.induction.kernel import helper, kernel
@@ -27,9 +28,9 @@ class Draft(NamedTuple):
 def new_draft(classes: int, nodes: int, tests: int, routes: int, tree: Tree | None = None) -> Draft:
     """A copy of the tree, or a bare root, with room for this much more."""
     tree = tree or Tree(np.zeros(1, NODE), np.zeros((1, classes)), np.zeros(0, TEST), np.zeros(0, np.int32))
-    arrays = []
+    arrays: list[NDArray[Any]] = []
     for array, room in (tree.nodes, nodes), (tree.counts, nodes), (tree.tests, tests), (tree.routes, routes):
-        arrays.append(np.zeros((len(array) + room, *array.shape[1:]), array.dtype))
+        arrays.append(np.empty((len(array) + room, *array.shape[1:]), array.dtype))
         arrays[-1][: len(array)] = array
     shared = np.zeros(HALT + 1, np.int64)
     shared[[NODES_USED, TESTS_USED, ROUTES_USED]] = len(tree), len(tree.tests), len(tree.routes)
@@ -74,7 +75,7 @@ def gathered_tests(tests: Structs, routes: Ints, wanted: Longs, levels: Ints) ->
 def runs(starts: Ints | Longs, lengths: Ints | Longs) -> Longs:
     """The indices of all these ranges, one after another."""
     ends = np.cumsum(lengths, dtype=np.int64)
-    return np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0)
+    return np.asarray(np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0))
 
 
 @kernel

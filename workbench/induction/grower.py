@@ -112,6 +112,17 @@ def count_classes(draft: Draft, node: int, records: Structs) -> None:
         held["label"] = best
 
 
+@helper
+def _make_empty(nodes: Structs, counts: Floats, child: int, parent: int) -> None:
+    """An empty leaf predicts what its parent does."""
+    nodes[child] = nodes[parent]
+    node = nodes[child]
+    node["branches"] = node["records"] = node["forced"] = 0
+    node["weight"] = node["risk"] = 0.0
+    for label in range(counts.shape[1]):
+        counts[child, label] = 0.0
+
+
 @kernel
 def _describe_root(method: Any, draft: Draft, records: Structs) -> bool:
     return describe(method, draft, 0, records, 0)
@@ -131,11 +142,8 @@ def _divide(
     to: int,
 ) -> int:
     """Replace `pending[waiting]` by those of its children that may be split, and count all that wait."""
-    node, start, size = (
-        draft.nodes[pending[waiting]["node"]],
-        pending[waiting]["start"],
-        pending[waiting]["size"],
-    )
+    parent, start, size = pending[waiting]["node"], pending[waiting]["start"], pending[waiting]["size"]
+    node = draft.nodes[parent]
     depth, before, count, settled = pending[waiting]["depth"] + 1, waiting, node["branches"], 0.0
     node["child"] = claim(draft.shared, NODES_USED, count, len(draft.nodes))
     if node["child"] < 0:
@@ -144,7 +152,7 @@ def _divide(
     for branch in range(count):
         child, first = node["child"] + branch, to + division.branches[branch]["start"]
         held = division.branches[branch]["size"]
-        draft.nodes[child]["label"], draft.nodes[child]["mean"] = node["label"], node["mean"]
+        _make_empty(draft.nodes, draft.counts, child, parent)
         if held and describe(method, draft, child, to_records[first : first + held], depth):
             entry = pending[waiting]
             entry["node"], entry["start"], entry["size"], entry["depth"] = child, first, held, depth

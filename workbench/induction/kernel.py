@@ -1,9 +1,12 @@
 """How kernels are compiled and cached. Kernels allocate nothing: Python hands them every array."""
 
+import gc
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import overload
 
 from workbench.induction.cache import cache_folder
@@ -14,9 +17,45 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
+class _UnoptimisedLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Numba optimises and assembles a function, and again inside each of its callers. Once is enough."""
+
+    def _optimize_final_module(self) -> None:
+        self._shared_module = self._final_module.clone()
+        for module, linkage in (
+            (self._shared_module, "linkonce_odr"),
+            (self._final_module, "available_externally"),
+        ):
+            for function in module.functions:
+                if not function.is_declaration:
+                    function.linkage = linkage
+
+
+class _HelperCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _UnoptimisedLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+class _KernelCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        # Compiling makes millions of objects; collecting among them is slow, and stalls every thread.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_collecting:
+                gc.enable()
+
+
+_KERNEL_OPTIONS = {**_OPTIONS, "pipeline_class": _KernelCompiler}
+_HELPER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": _HelperCompiler}
+
+
 def kernel(function: Function) -> Function:
     """A compiled function that Python calls; cached on disk wherever there is a place to write."""
-    compiled = _compiled(function)
+    compiled = _compiled(function, _KERNEL_OPTIONS)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
     try:
         compiled.enable_caching()
@@ -29,11 +68,11 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """A compiled function that only kernels call."""
-    return cast(Function, _compiled(function, no_cpython_wrapper=True))
+    return cast(Function, _compiled(function, _HELPER_OPTIONS))
 
 
-def _compiled(function: Callable[..., Any], **options: bool) -> Any:
-    compiled = numba.njit(function, **_OPTIONS, **options)
+def _compiled(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    compiled = numba.njit(function, **options)
     resolve = compiled.get_call_template
     # Otherwise each literal and each integer width at a call site compiles the function once more.
     compiled.get_call_template = lambda arguments, named: resolve(tuple(map(_widened, arguments)), named)
@@ -54,7 +93,7 @@ def step(declaration: Function) -> Function:
         return _supplied[declaration, arguments[0].instance_class]
 
     pick.__wrapped__ = declaration  # type: ignore[attr-defined]  # lends numba the parameter names
-    overload(declaration, jit_options=_OPTIONS, strict=False)(pick)
+    overload(declaration, jit_options=_HELPER_OPTIONS, strict=False)(pick)
     return declaration
 
 

@@ -125,7 +125,7 @@ def land(
 def blend(
     tree: Tree, answers: Floats, inputs: Inputs, task: Task, least_share: float = 0.0
 ) -> tuple[Ints, Floats]:
-    """Each record's answer, as an index into `answers[node]` followed by the mixed answers of some records."""
+    """Each record's answer, as an index into `answers[node]` followed by some records' mixed answers."""
     mixed: list[tuple[Longs, Floats]] = []
 
     def mix(landings: Landings) -> None:

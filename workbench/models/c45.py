@@ -167,7 +167,8 @@ class C45(GainLearner):
         True,
         title=N_("Charge for thresholds"),
         description=N_(
-            "Lower a cut's gain for having been chosen among many, and keep cuts from the extremes. Lectures often do not."
+            "Lower a cut's gain for having been chosen among many, and keep cuts from the extremes. "
+            "Lectures often do not."
         ),
     )
     binary_splits: bool = Field(

@@ -42,7 +42,8 @@ class C50(TreeLearner):
         le=1000,
         title=N_("Boosting trials"),
         description=N_(
-            "1 for no boosting. With 3 or more (10 is usual), each model attends to the mistakes of the last, and all vote."
+            "1 for no boosting. With 3 or more (10 is usual), "
+            "each model attends to the mistakes of the last, and all vote."
         ),
     )
     cross_validate: bool = Field(
@@ -120,7 +121,8 @@ class C50(TreeLearner):
             return ""
         severity, least, *_switches = self._in_effect()
         text = _(
-            "In expert terms: pruning severity {severity}, at least {least} records per child branch, global pruning."
+            "In expert terms: pruning severity {severity}, "
+            "at least {least} records per child branch, global pruning."
         )
         return text.format(severity=severity, least=least)
 
@@ -161,7 +163,8 @@ class C50(TreeLearner):
             notes.append(_("Winnowing dropped: {names}.").format(names=names))
         if len(trials) < self.trials:
             text = _(
-                "Boosting kept {kept} of {asked} trials: it needs three that are neither perfect nor too weak."
+                "Boosting kept {kept} of {asked} trials: "
+                "it needs three that are neither perfect nor too weak."
             )
             text = (
                 text

@@ -50,7 +50,8 @@ class CART(ValidatingLearner):
         "gini",
         title=N_("Impurity measure"),
         description=N_(
-            "Ordered twoing needs an ordinal target, and is twoing otherwise. A number always uses least squares."
+            "Ordered twoing needs an ordinal target, and is twoing otherwise. "
+            "A number always uses least squares."
         ),
     )
     min_impurity_change: float = Field(

@@ -58,7 +58,7 @@ def prior_shares(priors: Sequence[Prior], target: Field) -> Floats:
     if not shares.all():
         message = _("The class “{value}” has no prior. Give every class one, or take them from the data.")
         raise WorkbenchError(message.format(value=label(target.values[int(shares.argmin())])))
-    return shares / shares.sum()
+    return shares / float(shares.sum())
 
 
 def _classes(values: Sequence[Value], target: Field) -> Ints:

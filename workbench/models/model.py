@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from itertools import count
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -115,7 +115,8 @@ class Model(Frozen):
         predicted, *confidence = scored_fields(self.learner.prefix, self.name, self.target, table.schema)
         if not confidence:
             return table.with_column(predicted, prediction.values)
-        classes = pd.Categorical.from_codes(prediction.values, pd.Index(self.target.values))  # type: ignore[arg-type]
+        categories: pd.Index[Any] = pd.Index(self.target.values)
+        classes = pd.Categorical.from_codes(prediction.values, categories)
         return table.with_column(predicted, classes).with_column(confidence[0], prediction.confidence)
 
 

@@ -209,7 +209,8 @@ class TreeModel(Model):
             self.inputs[index].name for index in used if self.inputs[index].name not in frame.columns
         ]:
             message = _(
-                "The model “{model}” needs fields that the data lacks: {names}. Add them, or restore their names."
+                "The model “{model}” needs fields that the data lacks: {names}. "
+                "Add them, or restore their names."
             )
             raise WorkbenchError(message.format(model=self.name, names=", ".join(absent)))
         columns = {index: column_values(frame[self.inputs[index].name], self.inputs[index]) for index in used}

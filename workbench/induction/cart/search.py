@@ -46,7 +46,7 @@ def split_score(measure: int, low: Floats, known: Floats, columns: int) -> float
 def best_cut_of_numbers(
     entries: Longs, amount: Floats, mass: Floats, total: float, known: float, least: int, to_beat: float
 ) -> tuple[int, float]:
-    """By least squares, which is also Gini for two classes. Returns the last low entry, or -1, and the score."""
+    """By least squares, or Gini for two classes. Returns the last low entry, or -1, and the score."""
     best, low, excess, mean = -1, 0.0, 0.0, total / known
     bar = to_beat * TIE / known
     for rank in range(len(entries) - least):
@@ -76,7 +76,7 @@ def best_cut_of_classes(
     least: int,
     to_beat: float,
 ) -> tuple[int, float]:
-    """Moving some mass changes the root of the imbalance by at most √2 times as much, so few cuts are scored."""
+    """Few cuts need scoring: moving some mass adds at most √2 times as much to the root of the imbalance."""
     sums, known = totals[LOW], totals[KNOWN, classes]
     for label in range(classes):
         sums[label] = 0.0
@@ -137,7 +137,7 @@ def best_subset(
     least: int,
     to_beat: float,
 ) -> tuple[int, float]:
-    """Try every division, in Gray code order. Returns a bit for each level of `order` set apart, and the score."""
+    """Try every division, in Gray code order. Returns a bit for each level set apart, and the score."""
     stride, low, known, best, apart = classes + 2, totals[LOW], totals[KNOWN], 0, 0
     for column in range(stride):
         low[column] = 0.0

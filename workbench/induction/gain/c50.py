@@ -196,7 +196,7 @@ class _Builder:
         return classify.by_rules(trial.rules, inputs, task, training=True)
 
     def _leaf_count(self, tree: Tree) -> int:
-        """Non-empty leaves; one that was merged from several levels, or follows an ordered test, counts for each."""
+        """Non-empty leaves. Without grouping or rules, a leaf counts once for each level that leads to it."""
         counts = np.ones(len(tree), np.int64)
         if not self.options.groups and not self.options.makes_rules:
             for node in tree.nodes[~tree.is_leaf]:
@@ -209,7 +209,7 @@ class _Builder:
         return int(counts[tree.is_leaf & (tree.nodes["weight"] > 0)].sum())
 
     def fields_to_winnow(self, task: Task) -> Flags:
-        """Those that a tree grown on half the records does not use, or does better without on the other half."""
+        """Those that a tree of half the records does not use, or does better without on the other half."""
         dataset = self.dataset
         by_class = np.argsort(dataset.labels, kind="stable")
         place_in_class = np.empty(len(dataset), np.int64)

@@ -111,7 +111,7 @@ class _Pruner:
     ) -> None:
         self._grower, self._method, self._pessimism = grower, method, pessimism
         self._draft, self._workspaces, self._regrows = draft, workspaces, regrows
-        self._notes = np.zeros((len(draft.nodes), 3))
+        self._notes = np.empty((len(draft.nodes), 3))
         self._lock = Lock()
 
     def descend(self, node: int, records: Structs, then: Job) -> list[Job]:
@@ -343,7 +343,7 @@ def _prune(
     records: Structs,
     lists: Longs,
 ) -> None:
-    """Prune bottom-up from `frames[0]`. A frame's records stay where they are; beyond `free` all is scratch."""
+    """Prune bottom-up from `frames[0]`. A frame's records stay in place; beyond `free` all is scratch."""
     nodes, waiting, settled = draft.nodes, 1, 0.0
     while waiting and not halted(draft.shared):
         frame = frames[waiting - 1]

@@ -127,7 +127,8 @@ def _records(
         own[: len(rows)] = dataset.codes[field].take(rows)
     extents = np.empty((len(used), size // WORD), EXTENT)
     measure_extents(codes, missing, extents)
-    labels, weights = (np.pad(each[rows], (0, size - len(rows))) for each in (dataset.labels, weights))
+    padding = (0, size - len(rows))
+    labels, weights = np.pad(dataset.labels[rows], padding), np.pad(weights[rows], padding)
     members = np.packbits(labels == np.arange(dataset.classes)[:, None], axis=1, bitorder="little").view(
         "<i8"
     )
@@ -144,7 +145,7 @@ def _records(
 
 
 def _condition_bits(tests: Structs, routes: Ints, dataset: Dataset, priced_thresholds: Flags) -> Floats:
-    bits = np.full(len(tests), math.log2(max(np.count_nonzero(dataset.usable), 1)))
+    bits = np.full(len(tests), math.log2(int(np.count_nonzero(dataset.usable)) or 1))
     for index in np.unique(tests["field"][1:]):
         kind, levels = dataset.fields[index][["kind", "levels"]].tolist()
         on_field = np.flatnonzero(tests["field"][1:] == index) + 1

@@ -188,7 +188,7 @@ def _improve(
     per_error: float,
     fixed: float,
 ) -> tuple[float, int, bool]:
-    """Make the best single change, a few times. Returns the errors, the last rule changed, and whether that is all."""
+    """Make the best change, a few times. Returns the errors, the last rule changed, and if that is all."""
     chosen = ballot.chosen
     for _step in range(16):
         count, theory = 0, 0.0
