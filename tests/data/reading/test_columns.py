@@ -144,6 +144,18 @@ def test_day_and_month_are_never_guessed(column):
     assert column(["13/02/2024", "02/13/2024"])[0] == ["13/02/2024", "02/13/2024"]
 
 
+def test_day_counts_under_a_dates_name_are_pointed_out(read_text):
+    text = "入职日期,n\n45356,1\n45356.5,2\n"
+    (warning,) = read_text(text).notes
+    frame = read_text(text, **dict(warning.fixes[0].applied(ReadOptions()))).frame
+    assert frame["入职日期"].tolist() == [pd.Timestamp("2024-03-05"), pd.Timestamp("2024-03-05 12:00")]
+
+
+def test_typed_commas_among_a_workbooks_numbers(workbook):
+    assert read(workbook([["pay"], ["8200,5"], [17600], ["12300,25"]])).frame["pay"].sum() == 38100.75
+    assert read(workbook([["choice"], ["1,3"], [2], ["2,4"]])).frame["choice"].tolist() == ["1,3", "2", "2,4"]
+
+
 def test_compact_dates_on_request(column):
     assert column(["20240305", "20241231"], as_date=("x",))[0][1] == pd.Timestamp("2024-12-31")
 

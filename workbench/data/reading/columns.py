@@ -12,7 +12,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.data.fields import MOST_CATEGORIES
-from workbench.data.reading.dates import ANY_DATE, FIRST_SHORT_YEAR, Dates, parse_dates
+from workbench.data.reading.dates import (
+    ANY_DATE,
+    CODED_DATES,
+    FIRST_SHORT_YEAR,
+    Dates,
+    parse_dates,
+    spelled_out,
+)
 from workbench.data.reading.decimals import Decimals
 from workbench.data.reading.grid import Cells, Floats, Mask, Positions, matches
 from workbench.data.reading.notes import Account, Fix, quoted, row_list
@@ -24,10 +31,12 @@ from workbench.data.reading.words import (
     distinct_words,
     is_missing_number,
 )
+from workbench.data.values import label
 from workbench.language import N_, _
 
 _ORDER_TITLES = {"dmy": N_("Day first"), "mdy": N_("Month first"), "ymd": N_("Year first")}
 _MONTH = r"^(19|20)\d\d\.([1-9]|1[0-2])$"
+_DATE_NAME = re.compile(r"日期|生日|(?i:(?<![a-z])(date|dob|birthday))|Date")
 _MOST_LISTED = 10_000
 _SAMPLED_CELLS = 1_000
 _MOST_CASES_COMPARED = 10_000
@@ -65,9 +74,10 @@ class Column:
             words = self._words(self.cells.text)
             numbers = self._numbers(words) if may_be_numbers else None
         if numbers is not None:
-            return (
-                self.as_text() if self._is_rounded_identifier(numbers) else finished(numbers, options.missing)
-            )
+            if self._is_rounded_identifier(numbers):
+                return self.as_text()
+            self._tell_coded_dates(numbers)
+            return finished(numbers, options.missing)
         if self.cells.numbers is not None:
             words = self._words(self.cells.written())
         dates = self._dates(words)
@@ -103,6 +113,15 @@ class Column:
         )
         self.account.warn(message.format(name=self.name), Fix(_("Read as numbers"), "as_number", self.name))
         return True
+
+    def _tell_coded_dates(self, values: Floats) -> None:
+        if not _DATE_NAME.search(self.name) or self.name in self.account.options.as_number:
+            return
+        known = values[~np.isnan(values)]
+        if len(known) and any(low < known.min() and known.max() < high for low, high in CODED_DATES):
+            message = _("“{name}” was read as numbers, but {example} may stand for a date.")
+            fix = Fix(_("Read as dates"), "as_date", self.name)
+            self.account.warn(message.format(name=self.name, example=label(known[0])), fix)
 
     def _bare_numbers(self) -> Floats | None:
         text, stored = self.cells.text, self.cells.numbers
@@ -141,9 +160,7 @@ class Column:
             return None
         plain = normalized(words.words)
         missing = words.missing | is_missing_number(plain)
-        mark = self.decimals.mark_for(
-            plain.filter(~missing), self.name, bool(stored_count), forced, self.account
-        )
+        mark = self.decimals.mark_for(plain.filter(~missing), self.name, forced, self.account)
         if mark is None:
             return None
         parsed = parse_numbers(plain, mark)
@@ -198,8 +215,7 @@ class Column:
             return None
         plain = normalized(words.words)
         if forced:
-            plain = pc.replace_substring_regex(plain, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3")
-            plain = pc.replace_substring_regex(plain, r"^(\d{4})[-/.年]?(\d\d?)月?$", r"\1-\2-1")
+            plain = spelled_out(plain)
         missing = words.missing | is_missing_number(plain) | matches(plain, r"^0000-00-00( 00:00:00)?$")
         dates = parse_dates(pc.if_else(missing, None, plain), self.account.options.date_order)
         stray = np.isnat(dates.values) & ~missing

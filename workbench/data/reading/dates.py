@@ -32,6 +32,8 @@ ANY_DATE = (
 )
 _ORDERS = {"dmy": (2, 1, 0), "mdy": (2, 0, 1), "ymd": (0, 1, 2)}
 FIRST_SHORT_YEAR = 1950
+CODED_DATES = ((10_000, 60_000), (19_000_100, 21_000_000))
+"""The ranges of a spreadsheet's count of days, and of 20240305."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,16 @@ class Dates:
     """The position of such a date."""
     has_short_years: bool = False
     has_many_zones: bool = False
+
+
+def spelled_out(words: Any) -> Any:
+    """Forms that are dates only when the user says so: 20240305, 2024-03, and the day count 45356."""
+    is_count = matches(words, r"^\d{5}(\.\d+)?$")
+    seconds = np.rint(np.array(pc.if_else(is_count, words, "0").cast(pa.float64())) * 86_400)
+    moments = np.datetime64("1899-12-30", "s") + seconds.astype("timedelta64[s]")
+    words = pc.if_else(is_count, pa.array(moments).cast(pa.string()), words)
+    words = pc.replace_substring_regex(words, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3")
+    return pc.replace_substring_regex(words, r"^(\d{4})[-/.年]?(\d\d?)月?$", r"\1-\2-1")
 
 
 def parse_dates(words: Any, order: str) -> Dates:

@@ -23,15 +23,13 @@ class Decimals:
     """Whether the user, or some number in the file, shows which mark it is."""
     delimiter: str | None
 
-    def mark_for(
-        self, words: Any, name: str, has_stored: bool, forced: bool, account: Account
-    ) -> Mark | None:
+    def mark_for(self, words: Any, name: str, forced: bool, account: Account) -> Mark | None:
         """The mark to read one column with, or None if only the user can tell."""
         if account.options.decimal != "guess":
             return self.mark
         point, comma = fits(words, "point"), fits(words, "comma")
         only_point, only_comma = bool((point & ~comma).any()), bool((comma & ~point).any())
-        if only_point or has_stored:
+        if only_point:
             return "point"
         if self.mark == "comma":
             return "comma"
@@ -46,10 +44,9 @@ class Decimals:
             account.guessed(message, Fix(_("They are decimal commas"), "decimal", "comma"))
             return "point"
         message = _("“{name}” stays text until you say what the comma in {example} means.")
-        fixes = [Fix(_("A decimal mark"), "decimal", "comma")]
-        fixes.append(
-            Fix(_("Not a number"), "as_text", name) if only_comma else Fix(_("Thousands"), "decimal", "point")
-        )
+        fixes = [Fix(_("A decimal mark"), "decimal", "comma"), Fix(_("Thousands"), "decimal", "point")]
+        if only_comma:
+            fixes = [Fix(_("A decimal mark"), "as_number", name), Fix(_("Not a number"), "as_text", name)]
         example = quoted(words.filter(matches(words, ",")).slice(0, 1).to_pylist())
         account.warn(message.format(name=name, example=example), *fixes)
         return None

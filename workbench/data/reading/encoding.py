@@ -16,15 +16,15 @@ from workbench.errors import WorkbenchError
 from workbench.language import N_, _
 
 ENCODINGS = {
-    "utf-8": N_("Unicode (UTF-8)"),
-    "gb18030": N_("Simplified Chinese (GBK)"),
-    "big5hkscs": N_("Traditional Chinese (Big5)"),
-    "cp932": N_("Japanese (Shift-JIS)"),
-    "cp949": N_("Korean (EUC-KR)"),
-    "cp1252": N_("Western (Windows-1252)"),
-    "cp1250": N_("Central European (Windows-1250)"),
-    "cp1251": N_("Cyrillic (Windows-1251)"),
-    "utf-16-le": N_("Unicode (UTF-16)"),
+    "utf-8": N_("UTF-8 (Unicode)"),
+    "gb18030": N_("GBK (Simplified Chinese)"),
+    "big5hkscs": N_("Big5 (Traditional Chinese)"),
+    "cp932": N_("Shift-JIS (Japanese)"),
+    "cp949": N_("EUC-KR (Korean)"),
+    "cp1252": N_("Windows-1252 (Western)"),
+    "cp1250": N_("Windows-1250 (Central European)"),
+    "cp1251": N_("Windows-1251 (Cyrillic)"),
+    "utf-16-le": N_("UTF-16 (Unicode)"),
 }
 
 # Each further candidate makes short Chinese files likelier to be misread; Korean does so most.
@@ -112,7 +112,7 @@ def as_text(path: Path, account: Account) -> Text:
 def not_a_table() -> WorkbenchError:
     return WorkbenchError(
         _(
-            "It is damaged, or not a table in a known format. Save it as .xlsx or .csv. "
+            "It is damaged, or not a table in a known format: text has no NUL bytes. Save it as .xlsx or .csv. "
             "If it is UTF-16 text, choose the encoding utf-16-le."
         )
     )
