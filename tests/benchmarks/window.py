@@ -124,7 +124,7 @@ def time_pauses(folder, rows):
     app = QApplication([])
     theme.follow_system(app)
     window = MainWindow(folder)
-    share_interpreter(app)
+    share_interpreter(window)
     window.show()
     QTest.qWait(500)
     running, measure = window.running, Stopwatch(window).measure

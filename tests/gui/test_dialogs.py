@@ -149,6 +149,30 @@ def test_the_cost_matrix_and_the_weight_field_know_the_data(user):
     assert (cost.actual, cost.predicted, cost.cost) == (*classes, 4.5)
 
 
+def test_custom_priors_start_equal_and_can_be_typed(user):
+    _source, _typed, learner, *_outputs = user.given_students("cart")
+    dialog = user.open(learner)
+    assert not dialog.buttons["apply"].isEnabled()
+    turn_to(dialog, "priors").set_value("custom")
+    user.push(dialog.buttons["apply"])
+    assert [each.prior for each in user.graph.nodes[learner].node.custom_priors] == [0.5, 0.5]
+    type_in_cell(dialog.control("custom_priors").view, 1, 0, "0.1")
+    user.push(dialog.buttons["run"])
+    user.wait_for_run()
+    assert [each.prior for each in user.window.presenter.model.learner.custom_priors] == [0.5, 0.1]
+
+
+def test_a_nugget_s_dialog_points_out_inputs_that_the_data_lacks(user):
+    user.given_students()
+    user.run()
+    user.scene.select(user.given(PastedSource(text="性别,x\n男,1\n"), y=200))
+    user.window.manager.models.send_current()
+    outline = user.open(user.scene.selected_nodes()[0]).editor.outline
+    found = outline.findItems("Not in the incoming data", Qt.MatchFlag.MatchRecursive, 1)
+    lacking = {entry.text(0) for entry in found}
+    assert "家长是否鼓励" in lacking and "性别" not in lacking
+
+
 def test_the_type_grid_shows_why_a_field_is_left_out_and_keeps_one_target(user, typing):
     grid = typing.editor.grid
     assert grid.model().index(0, Column.NOTE).data() == "Looks like a serial number"

@@ -33,16 +33,16 @@ def start(file: Path | None = None, demo: bool = False) -> int:
     guard.caught.connect(window.reporter.error)
     guard.struck.connect(window.status.say)
     guard.install()
-    share_interpreter(app)
+    share_interpreter(window)
     window.show()
 
     def begin() -> None:
-        window.status.warm_up_learners()
         window.recover()
         if file:
             window.opener.open(file)
         if demo:
             window.opener.open_demo()
+        window.status.warm_up_learners()
 
     QTimer.singleShot(_MILLISECONDS_TO_FIRST_PAINT, begin)
     status = app.exec()

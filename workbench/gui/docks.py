@@ -59,7 +59,7 @@ class Docks(QObject):
         dock = dock or next((each for each in self.all if focus and each.isAncestorOf(focus)), self.tree)
         self._usual_state = self._window.saveState()
         dock.setFloating(False)
-        self._window.centralWidget().hide()
+        self._show_centre(False)
         for each in self.all:
             each.setVisible(each is dock)
 
@@ -67,7 +67,7 @@ class Docks(QObject):
         """Whether a dock had filled the window."""
         state, self._usual_state = self._usual_state, None
         if state is not None:
-            self._window.centralWidget().show()
+            self._show_centre(True)
             self._window.restoreState(state)
         return state is not None
 
@@ -107,6 +107,10 @@ class Docks(QObject):
     def remember(self, preferences: QSettings) -> None:
         preferences.setValue("geometry", self._window.saveGeometry())
         preferences.setValue("docks", self._usual_state or self._window.saveState())
+
+    def _show_centre(self, visible: bool) -> None:
+        if centre := self._window.centralWidget():
+            centre.setVisible(visible)
 
     def _dock(self, name: str, title: str, glyph: str, content: QWidget) -> QDockWidget:
         dock = QDockWidget(title, self._window)

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from shiboken6 import Shiboken
 
 from workbench.errors import WorkbenchError
-from workbench.gui.background import wait_for_jobs
+from workbench.gui.background import Background
 from workbench.gui.widgets import warn
 from workbench.language import _
 
@@ -33,7 +33,9 @@ def share_interpreter(parent: QObject) -> None:
         young, _middle, since_full = gc.get_count()
         if young > gc.get_threshold()[0]:
             gc.collect(1)  # both young generations, so that neither grows large
-        elif since_full > _YOUNG_COLLECTIONS_PER_FULL and wait_for_jobs(0):
+        elif since_full > _YOUNG_COLLECTIONS_PER_FULL and not any(
+            job.busy for job in parent.findChildren(Background)
+        ):
             gc.collect()
 
     gc.disable()

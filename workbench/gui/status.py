@@ -3,6 +3,7 @@
 import gc
 from time import monotonic
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QStatusBar
 
 from workbench.gui.background import Background
@@ -11,7 +12,6 @@ from workbench.gui.widgets import note, thin_progress_bar
 from workbench.language import _
 from workbench.models.learners import kernels_ready, warm_up
 from workbench.stream.runner import State, Status, located
-from workbench.task import Task
 
 _PASSING_MILLISECONDS = 10_000
 
@@ -26,6 +26,8 @@ class StatusBar(QStatusBar):
         for part in (self.preparing, self.progress):
             self.addPermanentWidget(part)
             part.hide()
+        self.setContentsMargins(2, 0, 8, 0)
+        self._running = running
         self._warming = Background(self)
         running.began.connect(self._begin)
         running.advanced.connect(self._advance)
@@ -35,13 +37,12 @@ class StatusBar(QStatusBar):
         self.showMessage(text, _PASSING_MILLISECONDS)
 
     def warm_up_learners(self) -> None:
-        announce = self.preparing.setVisible
-
-        def work(task: Task) -> None:
-            self._warming.post(task, announce, not kernels_ready())
-            warm_up(task)
-
-        self._warming.start(work, self._warmed)
+        """A run that is under way goes first: it compiles just what it needs, and compilers take turns."""
+        self.preparing.setVisible(not kernels_ready())
+        if self._running.current:
+            self._running.ended.connect(self.warm_up_learners, Qt.ConnectionType.SingleShotConnection)
+        else:
+            self._warming.start(warm_up, self._warmed)
 
     def _warmed(self, _nothing: None) -> None:
         self.preparing.hide()

@@ -69,7 +69,7 @@ class _ClassGrid(Control):
 
     wide = True
 
-    def __init__(self, context: Context, guide: str, reset_title: str) -> None:
+    def __init__(self, context: Context, guide: str) -> None:
         body = QWidget()
         super().__init__(body, stretch=False)
         self._context, self._guide = context, guide
@@ -86,7 +86,7 @@ class _ClassGrid(Control):
             QTableView.EditTrigger.AllEditTriggers ^ QTableView.EditTrigger.CurrentChanged
         )
         self._note = note()
-        self._reset = QPushButton(reset_title, autoDefault=False)
+        self._reset = QPushButton(_("All Equal"), autoDefault=False)
         self._reset.clicked.connect(self._clear)
         top = QHBoxLayout()
         top.addWidget(self._note, 1)
@@ -146,7 +146,7 @@ class _ClassGrid(Control):
 class CostMatrix(_ClassGrid):
     def __init__(self, context: Context) -> None:
         guide = _("Rows are the actual class and columns the predicted one. Type the cost of each mistake.")
-        super().__init__(context, guide, _("All Equal"))
+        super().__init__(context, guide)
 
     def is_fixed(self, cell: Cell) -> bool:
         return cell[0] == cell[1]
@@ -172,14 +172,14 @@ class CostMatrix(_ClassGrid):
 class Priors(_ClassGrid):
     def __init__(self, context: Context) -> None:
         guide = _("How common each class is where the model will be used. Only the proportions matter.")
-        super().__init__(context, guide, _("All Equal"))
+        super().__init__(context, guide)
 
     def usual(self, cell: Cell) -> float:
         return 1 / len(self.classes)
 
-    def _clear(self) -> None:
-        self.numbers = {}
-        self.set_value(self._gather())
+    def value(self) -> tuple[Any, ...]:
+        """While it applies, the equal priors on show are meant."""
+        return self._setting or (self._gather() if self.isEnabled() else ())
 
     def _spread(self, setting: tuple[Any, ...]) -> None:
         self.headings = [_("Prior")]

@@ -66,7 +66,8 @@ class NodeDialog(QDialog):
         document.graph_changed.connect(self._follow_stream)
         self.finished.connect(self._let_go)
         self._read_input()
-        self.buttons["ok"].setFocus()
+        self.tabs.setFocus()
+        self.focusNextChild()
 
     def control(self, name: str) -> Any:
         return next(form.controls[name] for form in self.forms if name in form.controls)
@@ -89,6 +90,7 @@ class NodeDialog(QDialog):
             self.forms.append(form)
             scrolled = QScrollArea(widgetResizable=True)
             scrolled.setFrameShape(QScrollArea.Shape.NoFrame)
+            scrolled.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             scrolled.setWidget(form)
             form.setAutoFillBackground(False)
             scrolled.viewport().setAutoFillBackground(False)
