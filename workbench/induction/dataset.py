@@ -25,6 +25,7 @@ FIELD = np.dtype(
         ("levels", "i4"),  # how many codes there are; this number is the code of a missing value
         ("list", "i4"),  # its sorted list, or -1
         ("row", "i4"),  # its first row in a count table, or -1: a row for each code, and one for totals
+        ("cell", "i8"),  # its column of `cells`, or -1
         ("values", "i8"),  # where a continuous field's distinct values start
         ("gaps", "i4"),  # 1 if any value is missing
         ("single", "i4"),  # 1 if float32 keeps its values distinct
@@ -95,6 +96,7 @@ class Dataset:
         heights = np.where(tabled, fields["levels"] + 2, 0)
         fields["list"] = np.where(listed, np.cumsum(listed) - 1, -1)
         fields["row"] = np.where(tabled, np.cumsum(heights) - heights, -1)
+        fields["cell"] = np.where(tabled, np.cumsum(tabled) - 1, -1)
         cells = np.empty((len(self), np.count_nonzero(tabled)), np.uint16)
         _side_by_side(self.codes, np.flatnonzero(tabled), cells)
         first_rows = fields["row"][tabled].astype(np.uint32)

@@ -3,35 +3,30 @@
 A child holds its own records first, then a lighter copy of each record that enters every branch.
 """
 
+import numpy as np
+
+from workbench.induction.dataset import Data
 from workbench.induction.kernel import helper, kernel
 from workbench.induction.lists import POSITION
 from workbench.induction.tree import SPREAD, STAY, Floats, Ints, Longs, Structs
 from workbench.induction.workspace import Division
 
 
-@kernel
-def apply_test(
-    fields: Structs, codes: Ints, tests: Structs, test: int, routes: Ints, records: Structs, branch: Ints
-) -> None:
+@helper
+def apply_test(data: Data, tests: Structs, index: int, routes: Ints, records: Structs, branch: Ints) -> None:
     """The branch of each record, or SPREAD where the test cannot place it."""
-    field, route, cut, flipped = (
-        tests[test]["field"],
-        tests[test]["route"],
-        tests[test]["cut"],
-        tests[test]["flipped"],
-    )
-    column, missing = codes[field], fields[field]["levels"]
+    test, codes, cells = tests[index], data.codes[tests[index]["field"]], data.cells
+    route, cut, flipped = test["route"], test["cut"], test["flipped"]
+    cell, missing = data.fields[test["field"]]["cell"], data.fields[test["field"]]["levels"]
     for position in range(len(records)):
-        code = column[records[position]["row"]]
-        if code == missing:
-            branch[position] = SPREAD
-        elif route < 0:
-            branch[position] = (code > cut) ^ flipped
-        else:
-            branch[position] = SPREAD if routes[route + code] < 0 else routes[route + code]
+        row = records[position]["row"]
+        # A record's cells share a cache line, which the tests above have already fetched.
+        code = np.int64(codes[row] if cell < 0 else cells[row, cell])
+        taken = (code > cut) ^ flipped if route < 0 else routes[route + min(code, missing - 1)]
+        branch[position] = SPREAD if (code == missing) | (taken < 0) else taken
 
 
-@kernel
+@helper
 def plan_division(
     division: Division, records: Structs, count: int, plain: Floats, least_weight: float
 ) -> int:
@@ -42,21 +37,32 @@ def plan_division(
     branch, branches = division.branch, division.branches
     for index in range(count):
         branches[index]["known"], branches[index]["share"], branches[index]["weight"] = 0, 0.0, 0.0
-    spread, spread_weight, known_weight = 0, 0.0, 0.0
+    spread, spread_weight, place = 0, 0.0, division.place
+    # Two branches, the usual case, are summed in registers.
+    lows, highs, low_weight, high_weight, low_plain, high_plain = 0, 0, 0.0, 0.0, 0.0, 0.0
     for position in range(len(records)):
-        weight = records[position]["weight"]
+        weight, side = records[position]["weight"], branch[position]
         plain_weight = weight * plain[records[position]["label"]]
-        if branch[position] >= 0:
-            taken = branches[branch[position]]
-            division.place[position] = taken["known"]
-            taken["known"] += 1
-            taken["weight"] += weight
-            taken["share"] += plain_weight
-            known_weight += plain_weight
-        elif branch[position] == SPREAD:
-            division.place[position] = spread
+        if side == SPREAD:
+            place[position] = spread
             spread += 1
             spread_weight += plain_weight
+        elif side >= 0 and count == 2:
+            place[position] = lows + side * (highs - lows)
+            lows, highs = lows + 1 - side, highs + side
+            low_weight, high_weight = low_weight + weight * (1 - side), high_weight + weight * side
+            low_plain, high_plain = low_plain + plain_weight * (1 - side), high_plain + plain_weight * side
+        elif side >= 0:
+            place[position] = branches[side]["known"]
+            branches[side]["known"] += 1
+            branches[side]["weight"] += weight
+            branches[side]["share"] += plain_weight
+    if count == 2:
+        branches[0]["known"], branches[0]["weight"], branches[0]["share"] = lows, low_weight, low_plain
+        branches[1]["known"], branches[1]["weight"], branches[1]["share"] = highs, high_weight, high_plain
+    known_weight = 0.0
+    for index in range(count):
+        known_weight += branches[index]["share"]
     total, dropped = 0, False
     for index in range(count):
         child = branches[index]
@@ -101,21 +107,25 @@ def divide_lists(
 ) -> None:
     """Write the children's lists from `to` on, which may be where the node's own start."""
     branch, place, branches, spare = division.branch, division.place, division.branches, division.spare_list
-    low_size = branches[0]["size"]
-    if count == 2 and branches[0]["known"] + branches[1]["known"] == low_size + branches[1]["size"] == size:
-        # The usual case, without a branch to mispredict: write to both sides, and keep one.
+    if count == 2 and branches[0]["size"] and branches[1]["size"]:
+        # No jump to mispredict: write each entry to both sides, and advance where it belongs.
+        low_known, high_known = branches[0]["known"], branches[1]["known"]
         for position in range(size):
-            place[position] = 2 * place[position] + branch[position]
+            is_spread = branch[position] == SPREAD
+            sides = 3 if is_spread else branch[position] + 1
+            place[position] = 4 * place[position] + sides
         for index in range(len(lists)):
             entries, target = lists[index][start:], targets[index][to:]
-            low = 0
+            low = high = 0
             for rank in range(size):
-                moved = place[entries[rank] & POSITION]
-                target[low & POSITION] = spare[(rank - low) & POSITION] = (
-                    entries[rank] & ~POSITION | moved >> 1
+                moved = np.int64(place[entries[rank] & POSITION])
+                entry, both = entries[rank] & ~POSITION | moved >> 2, moved & moved >> 1 & 1
+                target[low & POSITION], spare[high & POSITION] = (
+                    entry + both * low_known,
+                    entry + both * high_known,
                 )
-                low += ~moved & 1
-            for rank in range(size - low):
+                low, high = low + (moved & 1), high + (moved >> 1 & 1)
+            for rank in range(high):
                 target[(low + rank) & POSITION] = spare[rank]
         return
     for index in range(len(lists)):

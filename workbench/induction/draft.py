@@ -1,9 +1,11 @@
 """A tree while threads grow or prune it: the arrays of `Tree` with room to spare, in any order."""
 
+import math
+import mmap
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from workbench.induction.instructions import fetch, fetch_add
 from workbench.induction.kernel import helper, kernel
@@ -15,6 +17,7 @@ NODES_USED, TESTS_USED, ROUTES_USED, PROGRESS, HALT = 0, 1, 2, 3, 8
 CANCELLED, DRAFT_FULL, WORKSPACE_FULL = 1, 2, 3
 
 PROGRESS_UNIT = 1024
+_HUGE_PAGE = 1 << 21
 
 
 class Draft(NamedTuple):
@@ -25,12 +28,21 @@ class Draft(NamedTuple):
     shared: Longs
 
 
+def roomy(dtype: DTypeLike, *shape: int) -> NDArray[Any]:
+    """An array of which little may be used. NumPy would take it in huge pages, each costly to clear."""
+    count = math.prod(shape)
+    size = count * np.dtype(dtype).itemsize
+    if size < _HUGE_PAGE:
+        return np.empty(shape, dtype)
+    return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), dtype, count).reshape(shape)
+
+
 def new_draft(classes: int, nodes: int, tests: int, routes: int, tree: Tree | None = None) -> Draft:
     """A copy of the tree, or a bare root, with room for this much more."""
     tree = tree or Tree(np.zeros(1, NODE), np.zeros((1, classes)), np.zeros(0, TEST), np.zeros(0, np.int32))
     arrays: list[NDArray[Any]] = []
     for array, room in (tree.nodes, nodes), (tree.counts, nodes), (tree.tests, tests), (tree.routes, routes):
-        arrays.append(np.empty((len(array) + room, *array.shape[1:]), array.dtype))
+        arrays.append(roomy(array.dtype, len(array) + room, *array.shape[1:]))
         arrays[-1][: len(array)] = array
     shared = np.zeros(HALT + 1, np.int64)
     shared[[NODES_USED, TESTS_USED, ROUTES_USED]] = len(tree), len(tree.tests), len(tree.routes)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.induction.dataset import CONTINUOUS, RECORD, Dataset
+from workbench.induction.draft import roomy
 from workbench.induction.instructions import LANES
 from workbench.induction.tree import Floats, Ints, Longs, Structs
 
@@ -46,6 +47,8 @@ BRANCH = np.dtype(
 
 PENDING = np.dtype([("node", "i8"), ("start", "i8"), ("size", "i8"), ("depth", "i8")])
 
+FRAME = np.dtype([(name, "i8") for name in ("node", "start", "size", "free", "phase", "may_regrow")])
+
 SIDES = 1 << 14
 
 
@@ -78,6 +81,7 @@ class Workspace(NamedTuple):
     search: Search
     division: Division
     pending: Structs
+    frames: Structs
     order: Ints
     records: Structs
     lists: Longs  # flat, to be shaped for each job
@@ -135,8 +139,9 @@ class Workspaces:
         return Workspace(
             search,
             division,
-            pending=np.empty(capacity + self.most_branches, PENDING),
-            order=np.empty(self._nodes, np.int32),
+            pending=roomy(PENDING, capacity + self.most_branches),
+            frames=roomy(FRAME, capacity + 64 * self.most_branches),
+            order=roomy(np.int32, self._nodes),
             records=np.empty(capacity, RECORD),
             lists=np.empty(capacity * self.list_count, np.int64),
         )

@@ -211,7 +211,7 @@ def place_records(
     start: int,
 ) -> None:
     held, branch = draft.nodes[node], division.branch
-    apply_test(data.fields, data.codes, draft.tests, held["test"], draft.routes, records, branch)
+    apply_test(data, draft.tests, held["test"], draft.routes, records, branch)
     # By branch: the weight, the mass, and the sum of the target or of the class positions.
     sums, unplaced = search.totals, 0
     for side in range(2):
@@ -239,7 +239,5 @@ def place_records(
             for test in range(held["test"] + 1, held["test"] + held["tests"]):
                 if branch[position] < 0:
                     one = records[position : position + 1]
-                    apply_test(
-                        data.fields, data.codes, draft.tests, test, draft.routes, one, branch[position:]
-                    )
+                    apply_test(data, draft.tests, test, draft.routes, one, branch[position:])
             branch[position] = heavier if branch[position] < 0 else branch[position]

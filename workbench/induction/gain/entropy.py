@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.induction.instructions import LANES, x_lg_x
 from workbench.induction.kernel import helper
-from workbench.induction.lists import CODE_SHIFT, POSITION
+from workbench.induction.lists import POSITION
 from workbench.induction.tree import Floats, Longs
 from workbench.induction.workspace import SIDES, Positions
 
@@ -148,9 +148,9 @@ def best_list_cut(
     block_size = int(0.5 * np.sqrt(size * stride)) + 2 * classes
     bounded = end - first > 4 * block_size and not limits.by_ratio
     if bounded:
-        block_size = max(block_size, size * stride // (SIDES // 4) + 1)
+        block_size = max(block_size, size * stride // (SIDES // 8) + 1)
         blocks = _count_blocks(entries, channel, amount, classes, first, end, block_size, totals, rows, marks)
-        reached = _bound_blocks(blocks, classes, impurity, rows, terms, bounds)
+        reached = _bound_blocks(entries, marks, blocks, classes, impurity, rows, terms, bounds)
     low_row, term_row = totals[LOW], totals[TERMS]
     for block in range(blocks):
         if bounds[block] < reached - 4 * limits.tie:
@@ -209,8 +209,12 @@ def _count_blocks(
         if first == end:
             return blocks
         stop = min(first + block_size, end)
-        while stop < end and entries[stop] >> CODE_SHIFT == entries[stop - 1] >> CODE_SHIFT:
-            stop += 1
+        if entries[first] ^ entries[stop] <= POSITION:  # a long run of one value makes a block of its own
+            while stop < end and entries[first] ^ entries[stop] <= POSITION:
+                stop += 1
+        else:
+            while entries[stop - 1] ^ entries[stop] <= POSITION:
+                stop -= 1
         block = entries[first:stop]
         if classes == 2:
             weight, second = 0.0, 0.0
@@ -238,7 +242,14 @@ def _count_blocks(
 
 @helper
 def _bound_blocks(
-    blocks: int, classes: int, impurity: float, rows: Floats, terms: Floats, bounds: Floats
+    entries: Longs,
+    marks: Longs,
+    blocks: int,
+    classes: int,
+    impurity: float,
+    rows: Floats,
+    terms: Floats,
+    bounds: Floats,
 ) -> float:
     """The most that a cut in each block can gain. Returns a gain that some admissible cut does reach.
 
@@ -258,10 +269,12 @@ def _bound_blocks(
             shares[block * classes + label], factors[block * classes + label] = share, added / share
     take_logs(shares, shares, blocks * classes)
     for block in range(blocks):
-        if block:
-            reached = max(reached, impurity - bounds[2 * block] - bounds[2 * block + 1])
         bound = impurity - bounds[2 * block] - bounds[2 * block + 3]
         for cell in range(block * classes, (block + 1) * classes):
             bound += shares[cell] * factors[cell]
-        bounds[block] = bound
+        at_end, last = impurity - bounds[2 * block + 2] - bounds[2 * block + 3], entries[marks[block + 1] - 1]
+        if last ^ entries[marks[block + 1]] <= POSITION:
+            at_end = -np.inf  # the last block may end inside a run
+        reached = max(reached, at_end)
+        bounds[block] = at_end if entries[marks[block]] ^ last <= POSITION else bound
     return reached

@@ -271,7 +271,7 @@ def place_records(
     start: int,
 ) -> None:
     branch, held = division.branch, draft.nodes[node]
-    apply_test(data.fields, data.codes, draft.tests, held["test"], draft.routes, records, branch)
+    apply_test(data, draft.tests, held["test"], draft.routes, records, branch)
     # At a large node of many branches that mostly lacks the field, C5.0 stops copying slivers of records.
     if (
         method.program == C50

@@ -18,6 +18,7 @@ from workbench.induction.draft import (
     editable,
     finished,
     halted,
+    roomy,
     walk,
 )
 from workbench.induction.gain.method import C50, GainMethod
@@ -38,8 +39,6 @@ _MARGIN = 0.1
 _DESCEND, _JUDGE = 0, 1
 # Columns of the notes kept for each node.
 _ESTIMATE, _RECEIVED, _GROWN_ERRORS = 0, 1, 2
-
-_FRAME = np.dtype([(name, "i8") for name in ("node", "start", "size", "free", "phase", "may_regrow")])
 
 
 class Pessimism(NamedTuple):
@@ -111,7 +110,7 @@ class _Pruner:
     ) -> None:
         self._grower, self._method, self._pessimism = grower, method, pessimism
         self._draft, self._workspaces, self._regrows = draft, workspaces, regrows
-        self._notes = np.empty((len(draft.nodes), 3))
+        self._notes = roomy(float, len(draft.nodes), 3)
         self._lock = Lock()
 
     def descend(self, node: int, records: Structs, then: Job) -> list[Job]:
@@ -141,8 +140,7 @@ class _Pruner:
     def _finish(self, node: int, records: Structs, phase: int, then: Job) -> list[Job]:
         with self._workspaces.borrowed() as work:
             capacity, list_count = self._workspaces.capacity(len(records)), self._workspaces.list_count
-            frames = np.empty(capacity + 64 * self._workspaces.most_branches, _FRAME)
-            frames[0] = (node, 0, len(records), len(records), phase, self._regrows)
+            work.frames[0] = (node, 0, len(records), len(records), phase, self._regrows)
             work.records[: len(records)].view(np.int64)[:] = records.view(np.int64)
             _prune(
                 self._pessimism,
@@ -154,7 +152,7 @@ class _Pruner:
                 work.pending,
                 work.order,
                 self._notes,
-                frames,
+                work.frames,
                 work.records,
                 work.lists[: list_count * capacity].reshape(list_count, capacity),
             )
@@ -212,7 +210,7 @@ def _plan(
     held["branches"] *= is_reached
     if not held["branches"]:
         return 0
-    apply_test(data.fields, data.codes, draft.tests, held["test"], draft.routes, records, division.branch)
+    apply_test(data, draft.tests, held["test"], draft.routes, records, division.branch)
     total = plan_division(division, records, held["branches"], pessimism.plain, 0.0)
     for branch in range(held["branches"]):
         child = division.branches[branch]
@@ -246,9 +244,7 @@ def _raised_estimate(
         waiting -= 1
         node, start = draft.nodes[pending[waiting]["node"]], pending[waiting]["start"]
         arriving = records[start : start + pending[waiting]["size"]]
-        apply_test(
-            data.fields, data.codes, draft.tests, node["test"], draft.routes, arriving, division.branch
-        )
+        apply_test(data, draft.tests, node["test"], draft.routes, arriving, division.branch)
         if start + plan_division(division, arriving, node["branches"], pessimism.plain, 0.0) > len(records):
             draft.shared[HALT] = WORKSPACE_FULL
             break
@@ -383,9 +379,7 @@ def _prune(
             records[free:],
         )
         if raised >= 0 and not held["forced"]:
-            apply_test(
-                data.fields, data.codes, draft.tests, held["test"], draft.routes, reaching, division.branch
-            )
+            apply_test(data, draft.tests, held["test"], draft.routes, reaching, division.branch)
             sent = 0
             for position in range(size):
                 scratch[sent] = reaching[position]
