@@ -112,6 +112,17 @@ def test_a_run_of_another_stream_waits_its_turn(user, gated):
     assert gated[2] in first.finished
 
 
+def test_running_another_branch_waits_but_running_the_same_one_starts_afresh(user, gated):
+    first = user.window.running.current
+    user.tool("run")
+    assert first.stopped
+    user.click(gated[0])
+    beside = user.add("table")
+    user.tool("run_from_here")
+    Gate.opened.set()
+    user.wait(lambda: {beside, gated[2]} <= user.document.finished.keys())
+
+
 def test_add_to_stream_takes_the_model_that_is_on_show(user):
     _source, typed, learner, *_outputs = user.given_students()
     user.click(typed)

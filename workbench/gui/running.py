@@ -35,6 +35,11 @@ class Run:
         shares = [each.progress if each.state in _UNDER_WAY else 1 for each in self.statuses.values()]
         return sum(shares) / max(len(shares), 1)
 
+    def is_covered_by(self, document: Document, targets: list[NodeId]) -> bool:
+        ended = {each for each, status in self.statuses.items() if status.state not in _UNDER_WAY}
+        left = (set(self.targets) - ended) & document.graph.nodes.keys()
+        return document is self.document and left <= set(document.graph.upstream(*targets))
+
 
 class Running(QObject):
     began = Signal(Run)
@@ -47,17 +52,17 @@ class Running(QObject):
         self._window = window
         self.runner = Runner()
         self.current: Run | None = None
-        self._waiting: dict[Document, tuple[list[NodeId] | None, bool]] = {}
+        self._waiting: list[tuple[Document, list[NodeId], bool]] = []
         self._worker = Background(self)
 
     def run(self, document: Document, targets: list[NodeId] | None = None, is_preview: bool = False) -> None:
-        """Takes the place of a run of the same stream. A preview, or another stream, waits its turn."""
-        if self.current and (is_preview or self.current.document is not document):
-            self._waiting[document] = targets, is_preview
-            self.deferred.emit()
-            return
+        """Takes the place of a run whose remaining work it includes; otherwise it waits its turn."""
         graph = document.graph
         targets = _in_use(graph) if targets is None else [each for each in targets if each in graph.nodes]
+        if self.current and not self.current.is_covered_by(document, targets):
+            self._waiting.append((document, targets, is_preview))
+            self.deferred.emit()
+            return
         at_risk = self.runner.files_at_risk(graph, targets)
         if at_risk:
             question = ngettext(
@@ -111,15 +116,14 @@ class Running(QObject):
             self._end()
 
     def forget(self, document: Document) -> None:
-        self._waiting.pop(document, None)
+        self._waiting = [request for request in self._waiting if request[0] is not document]
         if self.current and self.current.document is document:
             self._interrupt()
             self._take_next()
 
     def _take_next(self) -> None:
         while self._waiting and not self.current:
-            document = next(iter(self._waiting))
-            self.run(document, *self._waiting.pop(document))
+            self.run(*self._waiting.pop(0))
 
     def _take(self, run: Run, status: Status, is_saved: bool) -> None:
         run.statuses[status.node_id] = status
