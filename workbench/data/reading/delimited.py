@@ -173,7 +173,10 @@ def _columns(text: Text, dialect: _Dialect, width: int, piece_bytes: int, task: 
 
     chunks: list[list[Any]] = [[] for _column in range(width)]
     height = 0
-    for columns, done in side_by_side(parse, text.pieces(max(piece_bytes, width * 2_000), dialect.quote)):
+    # A full row leads each piece, or the parser would take a long first row's extra fields for an index.
+    full_row = dialect.delimiter.join("\x1e" * width) + "\n"
+    pieces = text.pieces(max(piece_bytes, width * 2_000), dialect.quote, full_row)
+    for columns, done in side_by_side(parse, pieces):
         task.report(done, _("Reading rows"))
         height += len(columns[0])
         check_shape(height, width)
@@ -188,9 +191,8 @@ def _parsed(piece: bytes, dialect: _Dialect, width: int) -> list[Any]:
     delimiter = dialect.delimiter
     if not delimiter.isascii():  # the parser takes only a delimiter of one byte
         piece, delimiter = piece.replace(delimiter.encode(), _UNUSED.encode()), _UNUSED
-    # A full row goes first, or the parser would take a long first row's extra fields for an index.
     frame = pd.read_csv(
-        io.BytesIO(delimiter.join("\x1e" * width).encode() + b"\n" + piece),
+        io.BytesIO(piece),
         sep=r"\s+" if delimiter == " " else delimiter,
         quotechar=dialect.quote or '"',
         quoting=csv.QUOTE_MINIMAL if dialect.quote else csv.QUOTE_NONE,
@@ -204,9 +206,8 @@ def _parsed(piece: bytes, dialect: _Dialect, width: int) -> list[Any]:
         low_memory=False,
     )
     arrays = (pa.array(column.array) for _name, column in frame.items())
-    columns = [
-        (each if isinstance(each, pa.ChunkedArray) else pa.chunked_array([each])).slice(1) for each in arrays
-    ]
+    chunked = (each if isinstance(each, pa.ChunkedArray) else pa.chunked_array([each]) for each in arrays)
+    columns = [cells.slice(1) for cells in chunked]
     if delimiter != dialect.delimiter:
         return [pc.replace_substring(cells, delimiter, dialect.delimiter) for cells in columns]
     return columns

@@ -50,13 +50,13 @@ class Text:
         stream.seek(self.start)
         return io.TextIOWrapper(stream, self.codec, errors, newline="")
 
-    def pieces(self, size: int, quote: str = "") -> Iterator[tuple[bytes, float]]:
+    def pieces(self, size: int, quote: str = "", prefix: str = "") -> Iterator[tuple[bytes, float]]:
         """The text as UTF-8, cut at line ends that seem to be outside quotes, and the share read so far."""
         total = len(self)
         with self.lines() as lines:
             stream: IO[Any] = lines.buffer if self.codec == "utf-8" else lines
             while first := stream.read(size):
-                parts = [_utf8(first), _utf8(stream.readline())]
+                parts = [prefix.encode(), _utf8(first), _utf8(stream.readline())]
                 quotes = sum(_count(part, quote) for part in parts)
                 while quotes % 2 and parts[-1] and len(parts) < _LONGEST_CELL_LINES:
                     parts.append(_utf8(stream.readline()))
@@ -112,7 +112,8 @@ def as_text(path: Path, account: Account) -> Text:
 def not_a_table() -> WorkbenchError:
     return WorkbenchError(
         _(
-            "It is damaged, or not a table in a known format: text has no NUL bytes. Save it as .xlsx or .csv. "
+            "It is damaged, or not a table in a known format: text has no NUL bytes. "
+            "Save it as .xlsx or .csv. "
             "If it is UTF-16 text, choose the encoding utf-16-le."
         )
     )

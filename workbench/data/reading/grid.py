@@ -29,7 +29,7 @@ def trimmed(texts: Any) -> Any:
 
 def mask(flags: Any) -> Mask:
     """Arrow's flags as numpy's; a null is false."""
-    return np.array(pc.fill_null(flags, False), bool)
+    return np.array(pc.fill_null(flags, False).cast(pa.uint8())).view(bool)
 
 
 def matches(texts: Any, pattern: str) -> Mask:
@@ -94,11 +94,11 @@ class Grid:
         return len(self.columns[0]) if self.columns else 0
 
     def filled_rows(self) -> Positions:
-        blank = np.arange(len(self))
+        rows = blank = np.arange(len(self))
         for cells in self.columns:
             if len(blank):
                 blank = blank[~cells.take(blank).filled()]
-        return np.delete(np.arange(len(self)), blank)
+        return np.delete(rows, blank) if len(blank) else rows
 
     def line(self, row: int) -> int:
         """The line of a text file on which a row starts, from 1."""

@@ -86,7 +86,9 @@ def _repeated_names(grid: Grid, header: Header, rows: Positions) -> Positions:
         words = np.flatnonzero(names.kinds[row] == Kind.WORD)
         if names.filled[row].sum() < 2 or not len(words):
             continue
-        same = rows[mask(pc.match_substring(grid.columns[words[0]].text, names.texts[row, words[0]]))[rows]]
+        text = grid.columns[words[0]].text
+        copies = np.flatnonzero(mask(pc.equal(text, text[header.top + row])))
+        same = copies[rows.take(np.searchsorted(rows, copies), mode="clip") == copies]
         counts = set()
         for column in np.flatnonzero(names.filled[row]).tolist():
             if len(same):
