@@ -7,13 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
-# Okabe and Ito's colours, then Paul Tol's muted ones: both sets stay apart for colour-blind readers.
-_CLASS_COLORS = (
-    *("#2b8fd6", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#7fcdf2", "#d9ca2e"),
-    *("#6f5fc6", "#999933", "#a83a6e", "#44aa99", "#8c8c8c"),
-)
+from workbench.reporting.colors import class_hex
+
 _NUMBER_COLORS = ("#5560d0", "#22a69a", "#ecb71f")
-_GOLDEN_TURN = 0.381966
 
 
 @dataclass(frozen=True)
@@ -82,9 +78,7 @@ def colors() -> Colors:
 @cache
 def class_color(position: int) -> QColor:
     """The colour of the class at this position in its field's values, in light and dark alike."""
-    if position < len(_CLASS_COLORS):
-        return QColor(_CLASS_COLORS[position])
-    return QColor.fromHslF(position * _GOLDEN_TURN % 1, 0.55, (0.42, 0.56, 0.68)[position % 3])
+    return QColor(class_hex(position))
 
 
 def number_color(share: float) -> QColor:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QMenu, QStackedWidget
 from workbench.gui.background import Background
 from workbench.gui.views.drawing import NORMAL, font
 from workbench.gui.views.panel import Panel, Strip, Tabs, TrialPager, tool_button
+from workbench.gui.views.picture import picture_kinds
 from workbench.gui.views.selection import Selection
 from workbench.gui.views.subject import NodePick, Subject
 from workbench.gui.views.tree.arrangement import Ruler, Sizes
@@ -234,9 +235,8 @@ class TreePanel(Panel):
 
     def _export(self) -> None:
         if self.facts and self.diagram.arrangement:
-            kinds = {"png": _("PNG image"), "svg": _("SVG drawing"), "pdf": _("PDF document")}
             name = _("{model} tree").format(model=self.facts.model.name)
-            self.save_as(_("Export Tree"), name, kinds, Picture(self.diagram.arrangement).save)
+            self.save_as(_("Export Tree"), name, picture_kinds(), Picture(self.diagram.arrangement).save)
 
 
 def _caption(facts: Facts) -> str:

@@ -1,93 +1,34 @@
 """The unfolded part of a tree as a picture: always light, as paper is, and at full detail."""
 
-import math
-from pathlib import Path
+from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtGui import QPainter
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
-from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
-from PySide6.QtSvg import QSvgGenerator
-
-from workbench.errors import WorkbenchError
-from workbench.files import replacing
 from workbench.gui import theme
+from workbench.gui.views.picture import Drawing
 from workbench.gui.views.tree.arrangement import MARGIN, Arrangement
 from workbench.gui.views.tree.legend import LEGEND_HEIGHT, draw_legend_line, legend_lines
 from workbench.gui.views.tree.painter import Marks, TreePainter
-from workbench.language import _
+from workbench.language import N_
 from workbench.task import Task
 
 _NARROWEST = 360
-_LONGEST_IMAGE_SIDE = 32_000
-_MOST_PIXELS = 60_000_000
-_LEAST_READABLE = 0.7
-_LONGEST_PAGE_SIDE = 14_400  # points: the most that PDF readers accept
 
 
-class Picture:
-    """Paints on no widget, so it can be made in a thread."""
+class Picture(Drawing):
+    too_large = N_("The tree is too large to be read as one image. Fold some branches, or export it as SVG.")
 
     def __init__(self, arrangement: Arrangement) -> None:
         self._arrangement = arrangement
         width = max(arrangement.width, _NARROWEST)
         self._legend = legend_lines(arrangement.sizes.facts, width - 2 * MARGIN)
-        self._size = QSizeF(width, arrangement.height + len(self._legend) * LEGEND_HEIGHT + MARGIN)
+        size = QSizeF(width, arrangement.height + len(self._legend) * LEGEND_HEIGHT + MARGIN)
+        super().__init__(size, arrangement.sizes.facts.model.summary())
 
-    def save(self, path: Path, task: Task) -> None:
-        """In the format that the suffix names."""
-        writers = {".png": self._write_png, ".svg": self._write_svg, ".pdf": self._write_pdf}
-        if path.suffix.lower() not in writers:
-            message = _("Cannot save a picture as “{name}”. End the name in .png, .svg or .pdf.")
-            raise WorkbenchError(message.format(name=path.name))
-        buffer = QBuffer()
-        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-        writers[path.suffix.lower()](buffer, task)
-        with replacing(path) as draft:
-            draft.write_bytes(buffer.data().data())
-
-    def image(self, task: Task) -> QImage:
-        width, height = self._size.width(), self._size.height()
-        scale = min(2, _LONGEST_IMAGE_SIDE / max(width, height), math.sqrt(_MOST_PIXELS / width / height))
-        if scale < _LEAST_READABLE:
-            raise WorkbenchError(
-                _("The tree is too large to be read as one image. Fold some branches, or export it as SVG.")
-            )
-        image = QImage((self._size * scale).toSize(), QImage.Format.Format_RGB32)
-        image.fill(theme.PAPER.canvas)
-        self._paint(image, scale, task)
-        return image
-
-    def _write_png(self, buffer: QBuffer, task: Task) -> None:
-        QImageWriter(buffer, b"png").write(self.image(task))
-
-    def _write_svg(self, buffer: QBuffer, task: Task) -> None:
-        generator = QSvgGenerator()
-        generator.setOutputDevice(buffer)
-        generator.setResolution(96)
-        generator.setSize(self._size.toSize())
-        generator.setViewBox(QRectF(0, 0, self._size.width(), self._size.height()))
-        generator.setTitle(self._arrangement.sizes.facts.model.summary())
-        self._paint(generator, 1, task)
-
-    def _write_pdf(self, buffer: QBuffer, task: Task) -> None:
-        scale = min(1, _LONGEST_PAGE_SIDE / max(self._size.width(), self._size.height()))
-        writer = QPdfWriter(buffer)
-        writer.setResolution(72)
-        writer.setTitle(self._arrangement.sizes.facts.model.summary())
-        exact = QPageSize.SizeMatchPolicy.ExactMatch
-        page = (self._size * scale).expandedTo(QSizeF(3, 3))
-        writer.setPageSize(QPageSize(page, QPageSize.Unit.Point, "", exact))
-        writer.setPageMargins(QMarginsF())
-        self._paint(writer, scale, task)
-
-    def _paint(self, device: QPaintDevice, scale: float, task: Task) -> None:
+    def draw(self, painter: QPainter, task: Task) -> None:
         arrangement, width = self._arrangement, self._size.width()
-        with QPainter(device) as painter:
-            painter.scale(scale, scale)
-            painter.fillRect(QRectF(0, 0, width, self._size.height()), theme.PAPER.canvas)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for index, line in enumerate(self._legend):
-                box = QRectF(MARGIN, arrangement.height + index * LEGEND_HEIGHT, width, LEGEND_HEIGHT)
-                draw_legend_line(painter, box, line, theme.PAPER)
-            painter.translate((width - arrangement.width) / 2, 0)
-            whole = QRectF(0, 0, arrangement.width, arrangement.height)
-            TreePainter(painter, arrangement, theme.PAPER, Marks()).paint(whole, 1, task)
+        for index, line in enumerate(self._legend):
+            box = QRectF(MARGIN, arrangement.height + index * LEGEND_HEIGHT, width, LEGEND_HEIGHT)
+            draw_legend_line(painter, box, line, theme.PAPER)
+        painter.translate((width - arrangement.width) / 2, 0)
+        whole = QRectF(0, 0, arrangement.width, arrangement.height)
+        TreePainter(painter, arrangement, theme.PAPER, Marks()).paint(whole, 1, task)
