@@ -106,5 +106,16 @@ def ordered(rng, rows):
 
 SHAPES = {
     shape.__name__: shape
-    for shape in (numeric, wide, regression, customers, survey, many_classes, categories, skewed, rare, ordered)
+    for shape in (
+        numeric,
+        wide,
+        regression,
+        customers,
+        survey,
+        many_classes,
+        categories,
+        skewed,
+        rare,
+        ordered,
+    )
 }

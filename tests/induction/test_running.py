@@ -1,0 +1,118 @@
+"""Threads, Stop, running out of room, and the kernel cache."""
+
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.induction.tables import mixed
+from workbench import C45Classifier, C50Classifier, CARTClassifier
+from workbench.data.profile import as_target
+from workbench.data.table import Table
+from workbench.induction import dataset
+from workbench.induction.grower import Grower
+from workbench.induction.threads import interruptible
+from workbench.models.c50 import C50
+from workbench.models.cart import CART
+from workbench.task import Cancelled, Task
+
+
+def table_of(inputs, target):
+    table = Table.from_frame(inputs.assign(y=target))
+    return table.with_fields(as_target(table.schema["y"]))
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        C50Classifier(group_symbolics=True),
+        C50Classifier(trials=3, output="rules"),
+        C45Classifier(),
+        CARTClassifier(0, 10, 3, folds=2),
+    ],
+    ids=repr,
+)
+def test_the_number_of_threads_changes_nothing(estimator, monkeypatch):
+    inputs, target = mixed(7, 15_000, gaps=0.05)
+    fingerprints = set()
+    for threads in "1", "2", "5":
+        monkeypatch.setenv("WORKBENCH_THREADS", threads)
+        fingerprints.add(estimator.fit(inputs, target).model_.fingerprint)
+    assert len(fingerprints) == 1
+
+
+@pytest.mark.parametrize("estimator", [C50Classifier(), CARTClassifier(0, 10, 3, pruning="none")], ids=repr)
+def test_count_tables_and_sorted_lists_give_the_same_tree(estimator, monkeypatch):
+    inputs, target = mixed(8, 3000)
+    inputs["fine"] = inputs["fine"].round(1)
+    texts = set()
+    for most in 0, 200:
+        monkeypatch.setattr(dataset, "_MOST_TABLED_VALUES", most)
+        texts.add(str(estimator.fit(inputs, target)))
+    assert len(texts) == 1
+
+
+def test_records_copied_into_very_many_branches_find_room():
+    rng = np.random.default_rng(0)
+    codes, fine = rng.integers(0, 200, 3000), rng.random(3000)
+    inputs = pd.DataFrame({"shop": pd.Series(codes).astype(str).mask(rng.random(3000) < 0.4), "fine": fine})
+    estimator = C45Classifier().fit(inputs, codes % 4)
+    tree = estimator.model_.trees[0]
+    assert estimator.model_.split_field(0).name == "shop"
+    assert tree.nodes["weight"][tree.is_leaf].sum() == pytest.approx(3000)
+
+
+def test_a_change_of_pruning_reuses_the_grown_tree_and_other_changes_the_sorted_columns(monkeypatch):
+    calls = []
+    for owner, name in (Grower, "grow"), (dataset, "encode"):
+        real = getattr(owner, name)
+        monkeypatch.setattr(
+            owner, name, lambda *arguments, real=real, name=name: calls.append(name) or real(*arguments)
+        )
+    inputs, target = mixed(9, 2000)
+    table = table_of(inputs, target)
+    usual = C50().fit(table, Task())
+    severe = C50(pruning_severity=99).fit(table, Task())
+    assert calls == ["encode", "grow"]
+    C50(min_records=20).fit(table, Task())
+    CART(folds=2).fit(table, Task())
+    CART(folds=2, standard_errors=1).fit(table, Task())
+    assert calls == ["encode"] + 5 * ["grow"]
+    assert severe.size < usual.size
+    assert severe.fingerprint == C50(pruning_severity=99).fit(table_of(inputs, target), Task()).fingerprint
+
+
+def test_progress_rises_and_stop_ends_the_fit():
+    table, seen = table_of(*mixed(10, 5000)), []
+    C50(trials=5).fit(table, Task(lambda done, message: seen.append(done)))
+    assert seen[-1] == 1
+    assert np.diff(seen).min() > -1e-9
+    task = Task(lambda done, message: done > 0.3 and task.cancel())
+    with pytest.raises(Cancelled):
+        C50(trials=50).fit(table, task)
+
+
+def test_stop_does_not_wait_for_work_that_cannot_be_interrupted():
+    task, release = Task(), threading.Event()
+    with pytest.raises(Cancelled):
+        interruptible(lambda: (task.cancel(), release.wait()), task)
+    release.set()
+
+
+def test_a_second_process_compiles_nothing():
+    C50Classifier().fit(*mixed(0, gaps=0.1))
+    script = """
+from numba.core import event
+from tests.induction.tables import mixed
+import workbench
+with event.install_recorder("numba:compile") as compiled:
+    workbench.C50Classifier().fit(*mixed(0, gaps=0.1))
+print(len(compiled.buffer))
+"""
+    assert (
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+        == "0\n"
+    )
