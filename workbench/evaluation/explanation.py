@@ -19,6 +19,7 @@ class Way(Enum):
     """How a record got past a split."""
 
     TESTED = auto()
+    AS_MISSING = auto()
     SURROGATE = auto()
     LARGEST_BRANCH = auto()
     EVERY_BRANCH = auto()
@@ -126,17 +127,21 @@ def _walk(tree: Tree, inputs: tuple[Field, ...], record: _Record) -> tuple[list[
 
 
 def _step(tree: Tree, node: int, inputs: tuple[Field, ...], record: _Record) -> Step:
-    first, count, fallback = (int(tree.nodes[name][node]) for name in ("test", "tests", "fallback"))
+    first, fallback = (int(tree.nodes[name][node]) for name in ("test", "fallback"))
     children = tree.children(node)
     asked = record.read(inputs[tree.tests["field"][first]])
-    for rank, test in enumerate(tree.tests[first : first + count]):
+    if math.isnan(asked.code) and tree.tests["missing"][first]:
+        return Step(node, asked, Way.AS_MISSING, children[tree.tests["missing"][first] - 1])
+    for rank, test in enumerate(tree.tests[[first, *tree.surrogates(node)]]):
         reading = record.read(inputs[test["field"]])
         if math.isnan(reading.code):
             continue
         if test["route"] >= 0:
             branch = int(tree.routes[test["route"] + int(reading.code)])
-        else:
+        elif rank:
             branch = int((reading.code > test["threshold"]) != bool(test["flipped"]))
+        else:
+            branch = int((reading.code > tree.thresholds(node)).sum())
         if branch >= 0:
             way = Way.SURROGATE if rank else Way.TESTED
             return Step(node, asked, way, children[branch], reading if rank else None)

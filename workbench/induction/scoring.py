@@ -18,6 +18,7 @@ _CHUNK_CELLS = 1 << 19
 _SWEEP_ROWS = 256
 
 # What is needed to pass a node quickly, in half a cache line.
+# The route of a split on a number is minus the count of its thresholds.
 _STEP = np.dtype([("column", "i4"), ("child", "i4"), ("route", "i4"), ("threshold", "f8")], align=True)
 
 
@@ -97,7 +98,8 @@ def land(
     tests, used = inputs.bind(tree.tests)
     splits, steps = tests.take(tree.nodes["test"]), np.zeros(len(tree), _STEP)
     steps["column"], steps["child"] = splits["field"], tree.nodes["child"]
-    steps["route"], steps["threshold"] = splits["route"], splits["threshold"]
+    steps["route"] = np.where(splits["route"] < 0, 1 - tree.nodes["branches"], splits["route"])
+    steps["threshold"] = splits["threshold"]
     spreads = (tree.nodes["fallback"] == SPREAD) & ~tree.is_leaf
 
     def spread(values: Floats, rows: Longs, starts: Ints) -> Iterator[Landings]:
@@ -173,12 +175,17 @@ def _descend(
                 row = moving[index]
                 step = steps[np.uint32(stops[row])]
                 value = values[np.uint32(step["column"]), row]
-                if step["route"] < 0:
+                if step["route"] == -1:
                     branch = int(value > step["threshold"]) if value == value else -1
-                else:
+                elif step["route"] >= 0:
                     branch = routes[step["route"] + int(value)] if value >= 0 else -1
+                else:
+                    branch, split = 0 if value == value else -1, nodes[stops[row]]["test"]
+                    for limit in range(split, split - step["route"]):
+                        branch += value > tests[limit]["threshold"]
                 if branch < 0:
                     node = nodes[stops[row]]
+                    branch = -1 if value >= 0 else tests[node["test"]]["missing"] - 1
                     for surrogate in range(node["test"] + 1, node["test"] + node["tests"]):
                         branch = branch_of(tests, surrogate, routes, values, row) if branch < 0 else branch
                     branch = node["fallback"] if branch < 0 else branch

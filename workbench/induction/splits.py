@@ -23,7 +23,7 @@ _EXACT_POWERS_OF_TEN = 22
 def write_test(data: Data, search: Search, index: int, placement: int, draft: Draft, slot: int) -> None:
     field, offer, test = data.fields[index], search.offers[index], draft.tests[slot]
     test["field"], test["route"], test["agreement"] = index, -1, 1.0
-    test["cut"], test["flipped"], test["threshold"] = 0, 0, 0.0
+    test["cut"], test["flipped"], test["threshold"], test["missing"] = 0, 0, 0.0, 0
     if field["kind"] != CONTINUOUS:
         route = claim(draft.shared, ROUTES_USED, field["levels"], len(draft.routes))
         for level in range(field["levels"] if route >= 0 else 0):

@@ -1,5 +1,6 @@
 """The one tree type: multiway, in flat arrays."""
 
+import sys
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -21,7 +22,7 @@ NODE = np.dtype(
     [
         ("branches", "i4"),  # 0 for a leaf
         ("child", "i4"),  # the first child; its siblings follow it
-        ("test", "i4"),  # the split; its surrogates follow it
+        ("test", "i4"),  # the split; its further thresholds, or its surrogates, follow it
         ("tests", "i4"),
         ("fallback", "i4"),  # a branch, STAY or SPREAD
         ("label", "i4"),  # the predicted class
@@ -43,11 +44,14 @@ TEST = np.dtype(
         ("flipped", "i4"),  # 1 if the low side is the second branch, as a surrogate's may be
         ("threshold", "f8"),  # the low side is `value <= threshold`; a level's value is its position
         ("agreement", "f8"),  # a surrogate's adjusted agreement; 1 for the split itself
+        ("missing", "i4"),  # 1 + the branch that a split has for missing values; 0 if it has none
     ],
     align=True,
 )
 
 EMPTY_WEIGHT = 1e-9
+# No number exceeds this threshold, so the branch behind it holds missing values alone.
+NO_LIMIT = sys.float_info.max
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +71,17 @@ class Tree:
     def children(self, node: int) -> range:
         first = int(self.nodes["child"][node])
         return range(first, first + int(self.nodes["branches"][node]))
+
+    def thresholds(self, node: int) -> Floats:
+        """The rising limits between a node's branches; none if it splits on categories."""
+        first, branches = self.nodes["test"][node], self.nodes["branches"][node]
+        count = branches - 1 if branches and self.tests["route"][first] < 0 else 0
+        return np.asarray(self.tests["threshold"][first : first + count])
+
+    def surrogates(self, node: int) -> range:
+        """The tests that stand in for a node's split, best first."""
+        first = int(self.nodes["test"][node])
+        return range(first + max(len(self.thresholds(node)), 1), first + int(self.nodes["tests"][node]))
 
     @cached_property
     def is_leaf(self) -> Flags:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from workbench.data.fields import Field, Value
 from workbench.data.values import category_codes, label, number_text, numbers, positions
+from workbench.language import _
 
-Operator = Literal["<=", "<", ">", ">=", "in"]
+Operator = Literal["<=", "<", ">", ">=", "in", "between", "missing", "known"]
 
 _COMPARE = {"<=": np.less_equal, "<": np.less, ">": np.greater, ">=": np.greater_equal}
 _SHORT_DIGITS = 15
@@ -20,11 +21,15 @@ _SHORT_DIGITS = 15
 
 @dataclass(frozen=True)
 class Condition:
-    """A comparison with one number, or `in` some categories. A missing value meets no condition."""
+    """A comparison with one number, `in` some categories, or `between` two numbers: low < value <= high.
+
+    A missing value, or a category never seen, meets only `missing` and a condition with `or_missing`.
+    """
 
     field: Field
     operator: Operator
     values: tuple[Value, ...]
+    or_missing: bool = False
 
     @classmethod
     def at_threshold(cls, field: Field, threshold: float, low_side: bool) -> "Condition":
@@ -34,31 +39,69 @@ class Condition:
             return cls(field, "<" if low_side else ">=", (following + 0.0,))
         return cls(field, "<=" if low_side else ">", (threshold,))
 
+    def with_missing(self) -> "Condition":
+        if self.operator == "in" and not self.values:
+            return Condition(self.field, "missing", ())
+        return replace(self, or_missing=True)
+
+    @property
+    def parts(self) -> tuple["Condition", ...]:
+        """The same requirement without `between`."""
+        if self.operator != "between":
+            return (self,)
+        return (
+            replace(self, operator=">", values=self.values[:1]),
+            replace(self, operator="<=", values=self.values[1:]),
+        )
+
     @property
     def operand_texts(self) -> list[str]:
         if self.operator == "in":
             return [label(value) for value in self.values]
-        return [number_text(float(self.values[0]), self.field)]
+        return [number_text(float(value), self.field) for value in self.values]
 
     @property
     def test_text(self) -> str:
-        """Without the field's name: `<= 48`, `= HIGH` or `in [ "HIGH" "LOW" ]`."""
+        """Without the field's name: `<= 48`, `= HIGH`, `in [ "HIGH" "LOW" ]` or `in ( 30, 48 ]`."""
         texts = self.operand_texts
-        if self.operator != "in":
-            return f"{self.operator} {texts[0]}"
-        if len(texts) == 1:
-            return f"= {texts[0]}"
-        quoted = ('"' + text.replace('"', '\\"') + '"' for text in texts)
-        return f"in [ {' '.join(quoted)} ]"
+        if self.operator in ("missing", "known"):
+            text = _("is missing") if self.operator == "missing" else _("is not missing")
+        elif self.operator == "between":
+            text = f"in ( {texts[0]}, {texts[1]} ]"
+        elif self.operator != "in":
+            text = f"{self.operator} {texts[0]}"
+        elif len(texts) == 1:
+            text = f"= {texts[0]}"
+        else:
+            quoted = ('"' + text.replace('"', '\\"') + '"' for text in texts)
+            text = f"in [ {' '.join(quoted)} ]"
+        return self.noting_missing(text)
+
+    def noting_missing(self, text: str) -> str:
+        return _("{condition} or missing").format(condition=text) if self.or_missing else text
 
     def __str__(self) -> str:
+        if self.operator == "between":
+            low, high = self.operand_texts
+            return self.noting_missing(f"{low} < {self.field.name} <= {high}")
         return f"{self.field.name} {self.test_text}"
 
     def holds(self, frame: pd.DataFrame) -> NDArray[np.bool_]:
         column = frame[self.field.name]
-        if self.operator == "in":
-            return np.isin(category_codes(column, self.field), positions(self.values, self.field.values))
-        return np.asarray(_COMPARE[self.operator](numbers(column, self.field), float(self.values[0])))
+        takes_missing = self.or_missing or self.operator == "missing"
+        if self.field.is_categorical:
+            wanted = positions(self.values, self.field.values)
+            return np.isin(
+                category_codes(column, self.field), np.append(wanted, -1) if takes_missing else wanted
+            )
+        values = numbers(column, self.field)
+        if self.operator in _COMPARE:
+            meets = _COMPARE[self.operator](values, float(self.values[0]))
+        elif self.operator == "between":
+            meets = (values > float(self.values[0])) & (values <= float(self.values[1]))
+        else:
+            meets = ~np.isnan(values) & (self.operator == "known")
+        return np.asarray(meets | np.isnan(values) if takes_missing else meets)
 
 
 def _is_short(number: float) -> bool:
@@ -67,12 +110,25 @@ def _is_short(number: float) -> bool:
 
 def merged(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
     """The same requirement with one set, or at most a lower and an upper bound, for each field."""
-    by_field: dict[str, dict[str, Condition]] = {}
+    by_field: dict[str, list[Condition]] = {}
     for condition in conditions:
-        sides = by_field.setdefault(condition.field.name, {})
+        by_field.setdefault(condition.field.name, []).extend(condition.parts)
+    return tuple(each for parts in by_field.values() for each in (_joined(parts) if parts[1:] else parts))
+
+
+def _joined(conditions: list[Condition]) -> list[Condition]:
+    """Of one field."""
+    sides: dict[str, Condition] = {}
+    for condition in conditions:
         side = condition.operator[0]
-        sides[side] = _tighter(sides[side], condition) if side in sides else condition
-    return tuple(sides[side] for sides in by_field.values() for side in "i><" if side in sides)
+        sides[side] = _tighter(sides[side], condition) if side in sides and side in "i><" else condition
+    takes_missing = all(each.or_missing or each.operator == "missing" for each in conditions)
+    if "m" in sides:
+        return [sides["m"] if takes_missing else Condition(sides["m"].field, "in", ())]
+    tightest = [sides[side] for side in "i><" if side in sides] or [sides["k"]]
+    if takes_missing:
+        return [each.with_missing() for each in tightest]
+    return [replace(each, or_missing=False) if each.or_missing else each for each in tightest]
 
 
 def _tighter(first: Condition, second: Condition) -> Condition:

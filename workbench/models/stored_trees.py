@@ -106,9 +106,26 @@ def check_tree(tree: Tree, levels: Longs, classes: int, spreads: bool) -> None:
     )
     _require(((nodes["tests"] > 0) == inner).all(), "a split has no test")
     _check_tests(tree, nodes, branches, levels)
+    _check_splits(tree, spreads)
+
+
+def _check_splits(tree: Tree, spreads: bool) -> None:
+    """A number is split in two, or in more by a run of rising thresholds with no surrogates."""
+    tests, owners = tree.tests, tree.nodes.repeat(tree.nodes["tests"])
+    splits, ranks = tests[owners["test"]], np.arange(len(tests)) - owners["test"]
+    in_run = ((tests["route"] < 0) | (splits["route"] < 0)) & (owners["branches"] != 2)
+    is_sound = (
+        (owners["tests"] == owners["branches"] - 1)
+        & (tests["field"] == splits["field"])
+        & ((ranks == 0) | (tests["threshold"] > np.roll(tests["threshold"], 1)))
+    )
     _require(
-        (np.repeat(branches, nodes["tests"])[tree.tests["route"] < 0] == 2).all(),
-        "a threshold needs two branches",
+        is_sound[in_run].all() and not (spreads and in_run.any()), "its thresholds do not fit its branches"
+    )
+    _require(not tests["flipped"][ranks == 0].any(), "a split is the wrong way round")
+    _require(
+        _within(tests["missing"], 0, 1 + owners["branches"] * (ranks == 0) * (not spreads)),
+        "missing values lead to no branch",
     )
 
 

@@ -1,5 +1,6 @@
 """A tree, a rule set or a boosted committee of either, in field names and labels."""
 
+import math
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from workbench.data.fields import Field, Value
 from workbench.errors import WorkbenchError
 from workbench.induction.rules.rule_set import VOTE_UNIT, RuleSet
 from workbench.induction.threads import interruptible
-from workbench.induction.tree import Floats, Ints, Tree
+from workbench.induction.tree import NO_LIMIT, Floats, Ints, Tree
 from workbench.language import _, ngettext
 from workbench.models.conditions import Condition, Rule, RuleList, merged
 from workbench.models.costs import cost_matrix
@@ -105,12 +106,27 @@ class TreeModel(Model):
         if not node:
             return None
         tree = self.trees[trial]
-        parent = tree.nodes[tree.parents[node]]
-        return self.branch_condition(tree, parent["test"], node - parent["child"])
+        parent = int(tree.parents[node])
+        test, branch = int(tree.nodes["test"][parent]), int(node - tree.nodes["child"][parent])
+        takes_missing = bool(tree.tests["missing"][test] == branch + 1)
+        if not len(limits := tree.thresholds(parent)):
+            condition = self.branch_condition(tree, test, branch)
+            return condition.with_missing() if takes_missing else condition
+        field = self.inputs[tree.tests["field"][test]]
+        low, high = [-math.inf, *limits.tolist(), NO_LIMIT][branch : branch + 2]
+        if low == NO_LIMIT:
+            condition = Condition(field, "in", ())
+        elif low == -math.inf and high == NO_LIMIT:
+            condition = Condition(field, "known", ())
+        elif low == -math.inf or high == NO_LIMIT:
+            condition = Condition.at_threshold(field, low if branch else high, low_side=not branch)
+        else:
+            condition = Condition(field, "between", (low, high))
+        return condition.with_missing() if takes_missing else condition
 
     def branch_condition(self, holder: Tree | RuleSet, test: int, branch: int) -> Condition:
-        """When a test (a split, a surrogate, or a rule's) sends a record to this branch."""
-        index, route, _cut, flipped, threshold, _agreement = holder.tests[test].item()
+        """When one test, such as a surrogate or a rule's, sends a known value to this branch."""
+        index, route, _cut, flipped, threshold, _agreement, _missing = holder.tests[test].item()
         field = self.inputs[index]
         if route < 0:
             return Condition.at_threshold(field, threshold, low_side=bool(branch == flipped))

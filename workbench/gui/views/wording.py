@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from html import escape
 from itertools import groupby
 
 from workbench.data.fields import Field, Value
 from workbench.data.values import label, number_text
 from workbench.induction.tree import EMPTY_WEIGHT
-from workbench.language import ngettext
+from workbench.language import _, ngettext
 from workbench.models.conditions import Condition
 
 NOTHING = "–"
@@ -18,12 +19,24 @@ _SIGNS = {"<=": "≤", "<": "<", ">": ">", ">=": "≥"}
 def branch_text(condition: Condition) -> str:
     """Without the field's name: `≤ 48`, `HIGH` or `HIGH, LOW`."""
     operands = condition.operand_texts
+    if condition.operator in ("missing", "known"):
+        return _("(missing)") if condition.operator == "missing" else _("(not missing)")
     if condition.operator == "in":
-        return ", ".join(f"“{text}”" if "," in text or not text.strip() else text for text in operands)
-    return f"{_SIGNS[condition.operator]} {operands[0]}"
+        text = ", ".join(f"“{text}”" if "," in text or not text.strip() else text for text in operands)
+    elif condition.operator == "between":
+        text = f"({operands[0]}, {operands[1]}]"
+    else:
+        text = f"{_SIGNS[condition.operator]} {operands[0]}"
+    return condition.noting_missing(text)
 
 
 def condition_text(condition: Condition) -> str:
+    if condition.operator in ("missing", "known"):
+        return str(condition)
+    if condition.operator == "between":
+        return phrases(condition.parts)[0]
+    if condition.or_missing:
+        return condition.noting_missing(condition_text(replace(condition, or_missing=False)))
     name, test = condition.field.name, branch_text(condition)
     if condition.operator != "in":
         return f"{name} {test}"

@@ -82,6 +82,7 @@ class Reason:
             else _("{field} is “{value}”, which is new to this split.")
         ).format(field=reading.field.name, value=_short(reading))
         way = {
+            Way.AS_MISSING: _("It takes the branch for missing values: {branch}."),
             Way.SURROGATE: _("Its surrogate {field} is {value}, which stands for {branch}."),
             Way.LARGEST_BRANCH: _("It follows the majority: {branch}."),
             Way.EVERY_BRANCH: _("It is shared among all branches, by their sizes."),
