@@ -71,5 +71,16 @@ class Shown:
     """Enabled only while the named setting has one of these values."""
     choices: tuple[tuple[object, str], ...] = ()
     """The title of each value of a `Literal`."""
-    editor: Literal["", "field", "number_field", "costs", "priors", "count_or_share", "hidden"] = ""
+    editor: Literal[
+        "",
+        "field",
+        "number_field",
+        "fields",
+        "number_fields",
+        "expression",
+        "costs",
+        "priors",
+        "count_or_share",
+        "hidden",
+    ] = ""
     """A special editor; by default the type decides."""

@@ -60,6 +60,8 @@ class Field(Frozen):
     """Values that the user declared to mean missing, such as -99."""
     reason: str = ""
     """Why the field starts with role None."""
+    screened: bool = False
+    """Whether Feature Selection set it aside."""
     scored: Scored | None = None
 
     @property

@@ -26,6 +26,10 @@ def deal(
 
     Copies of one source row stay together, and the order of the rows does not matter.
     """
+    index = table.frame.index
+    if not index.is_unique:
+        firsts = table.take(~index.duplicated())
+        return deal(firsts, shares, seed, stratify_by).take(firsts.frame.index.get_indexer(index))
     lots = _lots(table.frame.index.to_numpy(), seed)
     parts = np.zeros(len(table), np.int16)
     if stratify_by is None:

@@ -1,7 +1,7 @@
 """Reading a column's values to find its storage, level and starting role."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -31,7 +31,48 @@ _STORAGE_OF_KIND = {
 
 def profile(frame: pd.DataFrame) -> Schema:
     """The fields of a fresh table; those that would only mislead a model start with role None."""
-    return Schema(_screened(column, measure(column)) for _name, column in frame.items())
+    return Schema(screened(column) for _name, column in frame.items())
+
+
+def screened(column: pd.Series) -> Field:
+    """A fresh column's field."""
+    return _screened(column, measure(column))
+
+
+def remeasured(column: pd.Series, before: Field) -> Field:
+    """The field after its values or records changed, with its role, and its level and order if they fit."""
+    storage = storage_of(column)
+    if before.level is Level.TYPELESS:
+        return before.model_copy(update={"storage": storage})
+    is_number = (Storage.INTEGER, Storage.REAL)
+    fits = storage is before.storage or (storage in is_number and before.storage in is_number)
+    field = measure(column, before.level if fits else None, before.missing_codes)
+    if field.is_categorical and isinstance(column.dtype, pd.CategoricalDtype):
+        codes, found = distinct(column)
+        present = np.bincount(codes + np.intp(1), minlength=len(found) + 1)[1:] > 0
+        absent = {label(value) for value, there in zip(found, present, strict=True) if not there}
+        field = field.model_copy(update={"values": tuple(v for v in field.values if label(v) not in absent)})
+    if field.is_categorical and before.is_categorical:
+        field = in_order(field, before.values)
+    level = Level.NOMINAL if field.level is Level.FLAG and len(field.values) > 2 else field.level
+    return field.model_copy(
+        update={
+            "level": level,
+            "role": before.role,
+            "reason": before.reason,
+            "screened": before.screened,
+            "scored": before.scored,
+        }
+    )
+
+
+def in_order(field: Field, order: Sequence[Value]) -> Field:
+    """Categories that are not listed follow those that are."""
+    ranks = positions(field.values, order)
+    ranks[ranks < 0] = len(order)
+    return field.model_copy(
+        update={"values": tuple(field.values[at] for at in np.argsort(ranks, kind="stable"))}
+    )
 
 
 def measure(column: pd.Series, level: Level | None = None, missing_codes: Iterable[Value] = ()) -> Field:

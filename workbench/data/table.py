@@ -1,8 +1,8 @@
 """A table: a schema and its rows."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,39 @@ from workbench.data.fields import Field, Role, Schema
 from workbench.data.profile import profile
 from workbench.errors import WorkbenchError
 from workbench.language import _
+from workbench.task import Task
 
 TRAINING, TESTING, VALIDATION = "1_Training", "2_Testing", "3_Validation"
 
 T = TypeVar("T")
+RowNumbers = NDArray[np.int64]
+Remake = Callable[[Sequence["Table"], Task], "Table"]
+
+
+class FittedStep(Protocol):
+    @property
+    def name(self) -> str:
+        """The field that it writes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Applied:
+    """One line of a recipe."""
+
+    step: FittedStep
+    read: pd.DataFrame | None = None
+    """The columns as the step found them, for as long as row numbers still lead there."""
+
+
+@dataclass(frozen=True, eq=False)
+class Making:
+    """How to make a table again, from the last tables before anything learnt from records."""
+
+    sources: tuple["Making | Table", ...]
+    remake: Remake
+    trace: Callable[[RowNumbers], Sequence[RowNumbers]] | None = None
+    """From row numbers of the result to those of each source, where they are not the same."""
+    balances: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +53,14 @@ class Table:
 
     schema: Schema
     frame: pd.DataFrame
+    recipe: tuple[Applied, ...] = ()
+    """The fitted steps that made its fields, each working record by record."""
+    making: Making | None = None
+    """None unless something has learnt from the records, or balanced them."""
+    balanced: bool = False
+    """Whether training records were copied or dropped. A copy has its original's row number."""
+    withheld: RowNumbers | None = None
+    """While a table is made again for a fold: the records that nothing may learn from."""
     _derived: dict[str, tuple[Hashable, Any]] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -32,6 +69,10 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.frame)
+
+    @property
+    def row_numbers(self) -> RowNumbers:
+        return self.frame.index.to_numpy(np.int64)
 
     @property
     def target(self) -> Field:
@@ -54,9 +95,17 @@ class Table:
 
     def training_rows(self) -> NDArray[np.bool_]:
         """The rows that anything may learn from: the training part, or all if there are no parts."""
-        if not self.schema.with_role(Role.PARTITION):
+        fields = self.schema.with_role(Role.PARTITION)
+        rows = (
+            (self.frame[fields[-1].name] == TRAINING).to_numpy(bool) if fields else np.ones(len(self), bool)
+        )
+        return rows if self.withheld is None else rows & ~np.isin(self.row_numbers, self.withheld)
+
+    def originals(self) -> NDArray[np.bool_]:
+        """The rows that count in a figure: all but the copies that balancing made."""
+        if not self.balanced:
             return np.ones(len(self), bool)
-        return self.partitions().get(TRAINING, np.zeros(len(self), bool))
+        return ~(self.frame.index.duplicated() & self.training_rows())
 
     def take(self, rows: NDArray[np.bool_] | NDArray[np.integer]) -> "Table":
         """The rows picked by a mask or by position."""
@@ -74,6 +123,10 @@ class Table:
             frame = pd.concat([self.frame, added], axis="columns")
         return replace(self, schema=self.schema.updated(described), frame=frame)
 
+    def without(self, name: str) -> "Table":
+        schema = Schema(each for each in self.schema if each.name != name)
+        return replace(self, schema=schema, frame=self.frame[schema.names])
+
     def remember(self, slot: str, key: Hashable, make: Callable[[], T]) -> T:
         """Keep the latest costly thing made from these rows, such as sorted columns, for the next run."""
         kept = self._derived.pop(slot, None)
@@ -88,3 +141,10 @@ class Table:
     def nbytes(self) -> int:
         remembered = sum(getattr(value, "nbytes", 0) for _key, value in list(self._derived.values()))
         return int(self.frame.memory_usage().sum()) + remembered
+
+
+def by_row_number(column: pd.Series, index: pd.Index) -> pd.Series:
+    """The column's values for the records with these row numbers; missing for those that it lacks."""
+    if column.index.equals(index):
+        return column
+    return (column if column.index.is_unique else column[~column.index.duplicated()]).reindex(index)

@@ -41,7 +41,7 @@ def label(value: object) -> str:
     return str(plain(value))
 
 
-def _loose_label(value: object) -> str:
+def loose_label(value: object) -> str:
     text = label(value).strip()
     if whole := _WHOLE_WITH_DECIMALS.fullmatch(text):
         return whole[1]
@@ -53,9 +53,9 @@ def positions(wanted: Sequence[object], among: Sequence[Value]) -> NDArray[np.in
     exact = {label(value): position for position, value in enumerate(among)}
     found = np.array([exact.get(label(value), -1) for value in wanted], np.int32)
     if (found < 0).any():
-        loose = {_loose_label(value): position for position, value in reversed(list(enumerate(among)))}
+        loose = {loose_label(value): position for position, value in reversed(list(enumerate(among)))}
         for index in np.flatnonzero(found < 0):
-            found[index] = loose.get(_loose_label(wanted[index]), -1)
+            found[index] = loose.get(loose_label(wanted[index]), -1)
     return found
 
 
@@ -99,9 +99,26 @@ def numbers(column: pd.Series, field: Field) -> NDArray[np.float64]:
         ]
         return np.array([*lookup, np.nan]).take(codes)
     if field.missing_codes:
-        declared_numbers = [_parsed(code, field) for code in field.missing_codes]
-        values = np.where(np.isin(values, [n for n in declared_numbers if n is not None]), np.nan, values)
+        values = np.where(np.isin(values, declared_numbers(field)), np.nan, values)
     return values
+
+
+def declared_numbers(field: Field) -> list[float]:
+    """The missing codes that are numbers, or dates in seconds."""
+    parsed = (_parsed(code, field) for code in field.missing_codes)
+    return [number for number in parsed if number is not None and np.isfinite(number)]
+
+
+def as_texts(column: pd.Series, field: Field) -> pd.Categorical:
+    """The column as categories of text, missing where a missing code stands."""
+    codes, found = distinct(column)
+    texts = pd.Series([label(value) for value in found], dtype="str")
+    if field.missing_codes:
+        texts = texts.mask(positions(found, field.missing_codes) >= 0)
+    lookup, categories = pd.factorize(texts)
+    if len(categories) < len(found):
+        codes = np.append(lookup, -1).astype(codes.dtype).take(codes)
+    return pd.Categorical.from_codes(codes, categories, validate=False)
 
 
 def is_missing(column: pd.Series, field: Field) -> NDArray[np.bool_]:

@@ -13,9 +13,9 @@ from workbench.data.values import category_codes, numbers
 from workbench.errors import WorkbenchError
 from workbench.evaluation.cross_validation import cross_validate
 from workbench.evaluation.figures import Truth
-from workbench.evaluation.provenance import as_declared
 from workbench.evaluation.results import Analysis, Evaluation, Part, Records, Scoring
 from workbench.language import _, ngettext
+from workbench.steps.step import as_declared
 from workbench.task import Task
 
 _RECORDS_OF_PART = {TRAINING: Records.TRAINING, TESTING: Records.TESTING, VALIDATION: Records.VALIDATION}
@@ -127,7 +127,8 @@ def _measured_parts(table: Table, scoring: Scoring, target: Field) -> list[Part]
         if truth.classes
         else numbers(column, table.schema[scoring.field])
     )
-    usable = truth.known & column.notna().to_numpy()
+    originals = table.originals()
+    usable = truth.known & column.notna().to_numpy() & originals
     if not usable.any():
         message = _(
             "No record has a value for “{target}”, so there is nothing to compare the predictions with."
@@ -140,7 +141,7 @@ def _measured_parts(table: Table, scoring: Scoring, target: Field) -> list[Part]
         Part(
             records,
             truth.figures(predicted, counted, baseline),
-            int(np.count_nonzero(rows & ~usable)),
+            int(np.count_nonzero(rows & originals & ~usable)),
             counted,
         )
         for records, rows in rows_of.items()

@@ -1,54 +1,108 @@
 """Estimating how a learner does on new records, from the training records alone."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from workbench.data.fields import Field
 from workbench.data.partition import DEFAULT_SEED, deal
-from workbench.data.table import Table
+from workbench.data.table import Table, by_row_number
 from workbench.errors import WorkbenchError
 from workbench.evaluation.figures import Truth
 from workbench.evaluation.results import Confusion, Errors, Fit, Part, Records
 from workbench.language import _
 from workbench.models.model import Estimate
+from workbench.steps.recipe import needed, steps_of
+from workbench.steps.refitting import refitted, unbalanced
 from workbench.task import Task
 
 DEFAULT_FOLDS = 10
 
 
+@dataclass(frozen=True, eq=False)
+class Fold:
+    training: Table
+    held_out: Table
+    """Both as prepared by steps that learnt from `training` alone."""
+    rows: NDArray[np.intp]
+    """Where each held-out record stands among the records of the folds."""
+
+
+class Folds:
+    """The training records that have a target, without balancing, dealt into folds."""
+
+    def __init__(self, table: Table, target: Field, folds: int, task: Task, seed: int = DEFAULT_SEED) -> None:
+        self._table, self._target = table, target
+        whole = unbalanced(table, task)
+        training = whole.training_rows()
+        usable = training & Truth.of(whole.frame[target.name], target).known
+        self.records = whole if usable.all() else whole.take(usable)
+        self.truth = Truth.of(self.records.frame[target.name], target)
+        self.left_out = int(training.sum() - usable.sum())
+        self._fold_of = deal(self.records, [1.0] * max(min(folds, len(self.records)), 1), seed, target.name)
+        self._filled = np.flatnonzero(np.bincount(self._fold_of))
+        if len(self) < 2:
+            raise WorkbenchError(_("There are too few records to cross-validate."))
+
+    def __len__(self) -> int:
+        return len(self._filled)
+
+    def fold(self, number: int, task: Task) -> Fold:
+        records, rows = self.records, self._fold_of == self._filled[number]
+        if self._table.making is None:
+            return Fold(records.take(~rows), records.take(rows), np.flatnonzero(rows))
+        withheld = records.row_numbers[rows]
+        again = refitted(self._table, withheld, task)
+        if any(step.learnt for step in needed(steps_of(again), [self._target.name])):
+            # Classes made by binning state the problem, so every fold is judged on the same ones.
+            classes = by_row_number(records.frame[self._target.name], again.frame.index)
+            again = again.with_column(records.schema[self._target.name], classes.array)
+        held_out = again.take(np.isin(again.row_numbers, withheld))
+        # A Select node that tests a learnt value may have let other records through this time.
+        found = _identities(records.take(rows)).get_indexer(_identities(held_out))
+        training = replace(again.take(again.training_rows()), withheld=None)
+        return Fold(training, held_out.take(found >= 0), np.flatnonzero(rows)[found[found >= 0]])
+
+
 def cross_validate(
     table: Table, target: Field, fit: Fit, folds: int, task: Task, seed: int = DEFAULT_SEED
 ) -> Part:
-    """Predict each training record with a model that was fitted without its fold."""
-    training = table.training_rows()
-    usable = training & Truth.of(table.frame[target.name], target).known
-    records = table if usable.all() else table.take(usable)
-    truth = Truth.of(records.frame[target.name], target)
-    fold_of = deal(records, [1.0] * max(min(folds, len(records)), 1), seed, target.name)
-    held_out = [fold_of == fold for fold in np.flatnonzero(np.bincount(fold_of))]
-    if len(held_out) < 2:
-        raise WorkbenchError(_("There are too few records to cross-validate."))
-
-    predicted = np.zeros_like(truth.values)
+    """Predict each training record with a model, and steps before it, that were fitted without its fold."""
+    dealt = Folds(table, target, folds, task.part(0.0, 0.0), seed)
+    truth = dealt.truth
+    predicted, counted = np.zeros_like(truth.values), np.zeros(len(truth.values), bool)
     baseline = truth.baseline(truth.known)
     scores = []
-    for number, rows in enumerate(held_out):
-        message = _("Cross-validating: fold {number} of {folds}").format(
-            number=number + 1, folds=len(held_out)
-        )
-        step = _saying(message, task.part(number / len(held_out), (number + 1) / len(held_out)))
-        model = fit(records.take(~rows), step.part(0.0, 0.95))
-        prediction = model.predict(records.take(rows).frame, step.part(0.95, 1.0))
-        predicted[rows] = truth.coded(prediction.values, model.target.values)
+    for number in range(len(dealt)):
+        message = _("Cross-validating: fold {number} of {folds}").format(number=number + 1, folds=len(dealt))
+        step = _saying(message, task.part(number / len(dealt), (number + 1) / len(dealt)))
+        fold = dealt.fold(number, step)
+        if not len(fold.rows):
+            continue
+        model = fit(fold.training, step.part(0.0, 0.95))
+        prediction = model.predict(fold.held_out.frame, step.part(0.95, 1.0))
+        predicted[fold.rows] = truth.coded(prediction.values, model.target.values)
+        rows = np.zeros_like(counted)
+        rows[fold.rows] = True
+        counted |= rows
         scores.append(_score(truth.figures(predicted, rows, baseline)))
+    if len(scores) < 2:
+        raise WorkbenchError(_("There are too few records to cross-validate."))
     return Part(
         Records.CROSS_VALIDATED,
-        truth.figures(predicted, truth.known, baseline),
-        left_out=int(training.sum() - usable.sum()),
+        truth.figures(predicted, counted, baseline),
+        left_out=dealt.left_out,
         folds=len(scores),
         standard_error=float(np.std(scores, ddof=1) / np.sqrt(len(scores))),
     )
+
+
+def _identities(table: Table) -> pd.MultiIndex:
+    """Records that a Merge multiplied share a row number, and are told apart by their order."""
+    index = table.frame.index
+    return pd.MultiIndex.from_arrays([index, index.to_series().groupby(level=0).cumcount()])
 
 
 def as_estimate(part: Part) -> Estimate:

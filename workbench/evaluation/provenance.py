@@ -5,7 +5,7 @@ from hashlib import sha256
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.data.fields import Field, Role, Schema
+from workbench.data.fields import Role, Schema
 from workbench.data.table import Table
 from workbench.data.values import category_codes, numbers
 from workbench.errors import WorkbenchError
@@ -25,16 +25,21 @@ def frozen_scoring(field: str, model: Model, table: Table) -> Scoring:
     if records != _records_digest(model, table):
         return Scoring(field, model)
     if rows == _rows_digest(np.ones(len(table), bool)):
-        return Scoring(field, model, _as_when_built(model, table, keep_partition=False), model.learner.fit)
+        return _refittable(field, model, table, keep_partition=False)
     if rows == _rows_digest(table.training_rows()):
-        return Scoring(field, model, _as_when_built(model, table, keep_partition=True), model.learner.fit)
+        return _refittable(field, model, table, keep_partition=True)
     return Scoring(field, model, saw_some=True)
 
 
-def as_declared(field: Field, schema: Schema) -> Field:
-    """A model's field, with any missing codes that the table being scored adds."""
-    added = schema[field.name].missing_codes if field.name in schema else ()
-    return field.model_copy(update={"missing_codes": tuple(dict.fromkeys(field.missing_codes + added))})
+def _refittable(field: str, model: Model, table: Table, keep_partition: bool) -> Scoring:
+    """Folds are honest only if whatever learnt before the model is here too, to learn again."""
+    as_built = _as_when_built(model, table, keep_partition)
+    if not model.after_learning:
+        return Scoring(field, model, as_built, model.learner.fit)
+    same_roles = all(field.role is as_built.schema[field.name].role for field in table.schema)
+    if table.making and same_roles:
+        return Scoring(field, model, table, model.learner.fit)
+    return Scoring(field, model, as_built)
 
 
 def _records_digest(model: Model, table: Table) -> str | None:

@@ -14,8 +14,11 @@ from numpy.typing import NDArray
 
 from workbench.data.fields import Field, Level, Role, Schema, Scored, Storage
 from workbench.data.table import Table
-from workbench.language import N_
+from workbench.errors import WorkbenchError
+from workbench.language import N_, _
 from workbench.settings import Frozen, Settings, Shown
+from workbench.steps import recipe
+from workbench.steps.kinds import AnyStep
 from workbench.task import Task
 
 
@@ -91,10 +94,48 @@ class Model(Frozen):
     estimate: Estimate | None = None
     training_digest: str = ""
     """Lets a nugget recognise the very records that it learnt from."""
+    steps: tuple[AnyStep, ...] = ()
+    """The fitted steps that make its inputs and its target from raw records, in order."""
+    after_learning: bool = False
+    """Whether something before it learnt from the records, or balanced them."""
 
     @abstractmethod
     def predict(self, frame: pd.DataFrame, task: Task, probabilities: bool = False) -> Prediction:
-        """Finds its inputs by name; other columns do not matter."""
+        """Finds its inputs, already prepared, by name; other columns do not matter."""
+
+    @property
+    def used_fields(self) -> list[Field]:
+        """The inputs that scoring needs."""
+        return list(self.inputs)
+
+    @property
+    def scoring_steps(self) -> tuple[AnyStep, ...]:
+        """The steps that scoring needs."""
+        return recipe.needed(self.steps, (field.name for field in self.used_fields))
+
+    def with_recipe(self, table: Table) -> Self:
+        """The model, carrying the steps that made the table that it was fitted on."""
+        steps = recipe.needed(recipe.steps_of(table), (field.name for field in (*self.inputs, self.target)))
+        return self.model_copy(update={"steps": steps, "after_learning": table.making is not None})
+
+    def prepared(self, table: Table, task: Task) -> Table:
+        """The table after those of the model's steps that it has not been through."""
+        if not self.steps:
+            return table
+        ready = recipe.prepared(
+            table, self.steps, [field.name for field in (*self.inputs, self.target)], task
+        )
+        if unmade := [field.name for field in self.used_fields if field.name not in ready.schema]:
+            raise self.lacking(
+                [name for name in recipe.raw_names(self.steps, unmade) if name not in table.schema]
+            )
+        return ready
+
+    def lacking(self, names: list[str]) -> WorkbenchError:
+        message = _(
+            "The model “{model}” needs fields that the data lacks: {names}. Add them, or restore their names."
+        )
+        return WorkbenchError(message.format(model=self.name, names=", ".join(names)))
 
     @property
     @abstractmethod
@@ -111,7 +152,7 @@ class Model(Frozen):
 
     def score(self, table: Table, task: Task) -> Table:
         """The table with the prediction added, and its confidence if the target is a class."""
-        prediction = self.predict(table.frame, task)
+        prediction = self.predict(self.prepared(table, task).frame, task)
         predicted, *confidence = scored_fields(self.learner.prefix, self.name, self.target, table.schema)
         if not confidence:
             return table.with_column(predicted, prediction.values)

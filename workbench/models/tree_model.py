@@ -8,7 +8,6 @@ import pandas as pd
 import pydantic
 
 from workbench.data.fields import Field, Value
-from workbench.errors import WorkbenchError
 from workbench.induction.rules.rule_set import VOTE_UNIT, RuleSet
 from workbench.induction.threads import interruptible
 from workbench.induction.tree import NO_LIMIT, Floats, Ints, Tree
@@ -224,11 +223,7 @@ class TreeModel(Model):
         if absent := [
             self.inputs[index].name for index in used if self.inputs[index].name not in frame.columns
         ]:
-            message = _(
-                "The model “{model}” needs fields that the data lacks: {names}. "
-                "Add them, or restore their names."
-            )
-            raise WorkbenchError(message.format(model=self.name, names=", ".join(absent)))
+            raise self.lacking(absent)
         columns = {index: column_values(frame[self.inputs[index].name], self.inputs[index]) for index in used}
         return Inputs(columns, len(frame), on_infinity=lambda index: infinite(self.inputs[index]))
 

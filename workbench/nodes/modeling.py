@@ -13,6 +13,7 @@ from workbench.evaluation.provenance import training_digest
 from workbench.evaluation.results import Scoring
 from workbench.language import _
 from workbench.models.model import Learner, scored_fields
+from workbench.steps.refitting import carrying_scores
 from workbench.stream.node import Context, Node, Palette, Result
 
 _SCORING_SHARE = 0.05
@@ -24,12 +25,15 @@ class ModelingNode(Node, Learner):
     def label(self) -> str:
         return self.model_name or super().label()
 
+    def relies_on(self) -> list[str]:
+        return [self.weight_field] if self.weight_field else []
+
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         (table,) = inputs
         folds = self.requested_folds
         learning = context.task.part(0.0, 1 - _SCORING_SHARE)
         model = self.fit(table, learning.part(0.0, 1 / (1 + folds)))
-        model = model.model_copy(update={"training_digest": training_digest(model, table)})
+        model = model.with_recipe(table).model_copy(update={"training_digest": training_digest(model, table)})
         notes, cross_validated = model.notes, None
         if folds:
             try:
@@ -41,7 +45,7 @@ class ModelingNode(Node, Learner):
                 notes += (_("Cross-validation was not possible: {reason}").format(reason=error),)
         scored = model.score(table, context.task.part(1 - _SCORING_SHARE, 1.0))
         scoring = Scoring(scored.schema.names[len(table.schema)], model, table, self.fit, cross_validated)
-        return Result(scored, model, notes=notes, scorings=(scoring,))
+        return Result(carrying_scores(scored, table), model, notes=notes, scorings=(scoring,))
 
     def sketch(self, inputs: Sequence[Table], context: Context) -> Table:
         (table,) = inputs

@@ -1,19 +1,19 @@
 """The Partition node: records to learn from, and records held out to test on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import ClassVar, Self
 
 import pydantic
 
-from workbench.data.fields import Role
 from workbench.data.partition import DEFAULT_SEED, deal, with_partition
 from workbench.data.table import Table
 from workbench.language import N_, _
-from workbench.nodes.type import TypeNode
-from workbench.stream.node import Context, Node, Palette, Result
+from workbench.nodes.preparation import AimedNode
+from workbench.steps.refitting import partitioned
+from workbench.stream.node import Context, Palette, Result
 
 
-class PartitionNode(Node):
+class PartitionNode(AimedNode):
     key: ClassVar[str] = "partition"
     title: ClassVar[str] = N_("Partition")
     description: ClassVar[str] = N_("Hold some records out, to test models on.")
@@ -41,7 +41,6 @@ class PartitionNode(Node):
         title=N_("Random seed"),
         description=N_("The same seed always gives the same parts."),
     )
-    _later_target: str | None = None
 
     @pydantic.model_validator(mode="after")
     def _leaves_training_records(self) -> Self:
@@ -56,20 +55,12 @@ class PartitionNode(Node):
     def remark(self) -> str:
         return _("Models learn from the other {share:g}% of the records.").format(share=self.training)
 
-    def ahead_of(self, downstream: Iterable[Node]) -> Self:
-        """Before a Type node, it stratifies by the target that is chosen there."""
-        node = self.model_copy()
-        node._later_target = next(
-            (each.target for each in downstream if isinstance(each, TypeNode) and each.target), None
-        )
-        return node
-
-    def fingerprint(self) -> str:
-        return f"{super().fingerprint()} {self._later_target!r}"
-
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         (table,) = inputs
-        targets = [*(field.name for field in table.schema.with_role(Role.TARGET)), self._later_target]
-        target = next((name for name in targets if self.stratified and name in table.schema), None)
-        parts = deal(table, (self.training, self.testing, self.validation), self.seed, target)
-        return Result(with_partition(table, parts))
+        note = _("The nodes before this one have learnt again, from the training records alone.")
+        return Result(partitioned(table, self._divided, context.task), notes=(note,) if table.making else ())
+
+    def _divided(self, table: Table) -> Table:
+        target = self.target_in(table.schema) if self.stratified else None
+        shares = (self.training, self.testing, self.validation)
+        return with_partition(table, deal(table, shares, self.seed, target.name if target else None))

@@ -9,9 +9,9 @@ import pydantic
 
 from workbench.data.fields import Field, Level, Role, Schema, Value
 from workbench.data.partition import PARTS, with_partition
-from workbench.data.profile import as_target, measure
+from workbench.data.profile import as_target, in_order, measure
 from workbench.data.table import Table
-from workbench.data.values import category_codes, label, positions
+from workbench.data.values import category_codes, label
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _, ngettext
 from workbench.settings import Frozen, Shown
@@ -41,7 +41,7 @@ class FieldEdit(Frozen):
             level = Level.NOMINAL
         field = self._measured(table, level)
         if self.order and field.is_categorical:
-            field = _ordered(field, self.order)
+            field = in_order(field, self.order)
         if self.role is Role.TARGET and self.level is None:
             return as_target(field)
         return field.model_copy(update={"role": role, "reason": before.reason if role is Role.NONE else ""})
@@ -66,7 +66,7 @@ class FieldEdit(Frozen):
                 message = _("“{name}” has {count:,} values, and a flag has two. Make it nominal instead.")
                 raise WorkbenchError(message.format(name=self.name, count=len(field.values)))
             field = field.model_copy(update={"level": Level.NOMINAL})
-        return _ordered(field, before.values) if field.is_categorical and before.is_categorical else field
+        return in_order(field, before.values) if field.is_categorical and before.is_categorical else field
 
 
 class TypeNode(Node):
@@ -80,6 +80,12 @@ class TypeNode(Node):
     @property
     def target(self) -> str | None:
         return next((edit.name for edit in self.edits if edit.role is Role.TARGET), None)
+
+    def chosen_target(self) -> str | None:
+        return self.target
+
+    def relies_on(self) -> list[str]:
+        return [edit.name for edit in self.edits]
 
     def vanished(self, schema: Schema) -> list[str]:
         """The edited fields that no longer come in."""
@@ -103,14 +109,6 @@ class TypeNode(Node):
             if edit.role is Role.PARTITION:
                 table = _partitioned_by(table, edit)
         return Result(table)
-
-
-def _ordered(field: Field, order: Sequence[Value]) -> Field:
-    ranks = positions(field.values, order)
-    ranks[ranks < 0] = len(order)
-    return field.model_copy(
-        update={"values": tuple(field.values[at] for at in np.argsort(ranks, kind="stable"))}
-    )
 
 
 def _partitioned_by(table: Table, edit: FieldEdit) -> Table:

@@ -79,6 +79,12 @@ class Node(Settings):
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         """`inputs` stand in the order in which they were linked."""
 
+    def remake(self, inputs: Sequence[Table], task: Task) -> Table:
+        """The records that go on, made again for a fold of a cross-validation or for a later partition."""
+        table = self.run(inputs, Context(task)).table
+        assert table is not None
+        return table
+
     def sketch(self, inputs: Sequence[Table], context: Context) -> Table | None:
         """For dialogs: a table with the fields that a run would give, or None if running is as cheap."""
         return None
@@ -98,6 +104,18 @@ class Node(Settings):
     def ahead_of(self, downstream: Iterable["Node"]) -> Self:
         """The node to run, for one that depends on the settings of those after it, nearest first."""
         return self
+
+    def chosen_target(self) -> str | None:
+        """The field that this node makes the target."""
+        return None
+
+    def relies_on(self) -> list[str]:
+        """The fields that its settings name."""
+        return []
+
+    def removes(self) -> dict[str, str | None]:
+        """The fields that it drops or renames, each with its new name."""
+        return {}
 
     def fingerprint(self) -> str:
         """Equal for nodes that give the same result from the same input."""

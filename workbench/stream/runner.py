@@ -11,6 +11,7 @@ from threading import Lock
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.language import _, ngettext
+from workbench.steps.refitting import traced
 from workbench.stream.cache import ResultCache
 from workbench.stream.graph import Graph, NodeId
 from workbench.stream.node import Context, Node, Result
@@ -193,7 +194,11 @@ def _tables(node: Node, inputs: list[Result]) -> list[Table]:
 
 
 def _run(node: Node, inputs: list[Result], context: Context) -> Result:
-    result = node.run(_tables(node, inputs), context)
+    tables = _tables(node, inputs)
+    result = node.run(tables, context)
+    made = result.table
+    if made is not None and any(made.making in (None, table.making) for table in tables):
+        result = replace(result, table=traced(made, tables, node.remake))
     return replace(result, scorings=context.scorings + result.scorings)
 
 

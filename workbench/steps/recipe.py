@@ -1,0 +1,111 @@
+"""Giving a table the fields that a model's steps make, without doing anything twice."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar, cast
+
+import pandas as pd
+
+from workbench.data.profile import glance
+from workbench.data.table import Applied, Table, by_row_number
+from workbench.steps.step import Step
+from workbench.task import Task
+
+S = TypeVar("S", bound=Step)
+
+
+def steps_of(table: Table) -> list[Step]:
+    return [cast(Step, applied.step) for applied in table.recipe]
+
+
+def needed(steps: Sequence[S], names: Iterable[str]) -> tuple[S, ...]:
+    """Those of the steps that these fields depend on, in order."""
+    wanted, found = set(names), []
+    for step in reversed(steps):
+        if step.name in wanted:
+            wanted.remove(step.name)
+            wanted.update(step.reads)
+            found.append(step)
+    return tuple(reversed(found))
+
+
+def raw_names(steps: Sequence[Step], names: Iterable[str]) -> list[str]:
+    """The fields that must come in, for the steps to give these."""
+    names, made, raw = list(names), set(), []
+    for step in needed(steps, names):
+        raw += [name for name in step.reads if name not in made]
+        made.add(step.name)
+    return list(dict.fromkeys([*raw, *(name for name in names if name not in made)]))
+
+
+def made_from(steps: Sequence[Step], name: str) -> set[str]:
+    """The other fields whose values depend on this one's."""
+    tainted = {name}
+    for step in steps:
+        if tainted.intersection(step.reads):
+            tainted.add(step.name)
+        elif step.name != name:
+            tainted.discard(step.name)
+    return tainted - {name}
+
+
+def prepared(table: Table, steps: Sequence[Step], names: Iterable[str], task: Task) -> Table:
+    """The table with these fields as the steps make them.
+
+    A field that the table's own recipe made in the same way is left alone. So is one whose sources are
+    absent. One that the recipe learnt anew from other records is made again, from what it was before.
+    """
+    own = steps_of(table)
+    stale = [
+        name
+        for name in names
+        if (wanted := needed(steps, [name]))
+        and not (name in table.schema and _is_within(wanted, needed(own, [name])))
+    ]
+    if not stale:
+        return table
+    to_apply = needed(steps, stale)
+    twins = [applied for applied in table.recipe if any(_are_twins(applied, step) for step in to_apply)]
+    work = replace(_rewound(table, twins, raw_names(to_apply, stale)), recipe=())
+    for done, step in enumerate(to_apply):
+        if all(name in work.schema for name in step.reads):
+            work = step.apply(work, task.part(done / len(to_apply), (done + 1) / len(to_apply)))
+        elif step.name in step.reads and step.name in work.schema:
+            # Left as it is, the field would pass for one that had been through the step.
+            work, table = work.without(step.name), table.without(step.name)
+    made = {step.name for step in steps_of(work)}
+    for name in (name for name in stale if name in made and name in work.schema):
+        table = table.with_column(work.schema[name], work.frame[name].array)
+    kept = tuple(each for each in table.recipe if not (each in twins and each.step.name in made))
+    return replace(table, recipe=kept + tuple(each for each in work.recipe if _holds(each, table, stale)))
+
+
+def _holds(applied: Applied, table: Table, written: list[str]) -> bool:
+    """Whether the recipe may claim a step: not if the table has its field as it was before."""
+    return applied.step.name in written or applied.step.name not in table.schema
+
+
+def _is_within(steps: Sequence[Step], others: Sequence[Step]) -> bool:
+    rest = iter(others)
+    return all(step in rest for step in steps)
+
+
+def _are_twins(applied: Applied, step: Step) -> bool:
+    """The same step, though perhaps fitted on other records."""
+    other = cast(Step, applied.step)
+    if (other.kind, other.name, other.reads) != (step.kind, step.name, step.reads):
+        return False
+    return (other.learnt and step.learnt) or other.model_copy(update={"sources": step.sources}) == step
+
+
+def _rewound(table: Table, twins: list[Applied], raw: list[str]) -> Table:
+    """The table with the raw fields as the first of the twins found them."""
+    earlier: dict[str, pd.Series] = {}
+    for applied in twins:
+        for name in raw:
+            if applied.read is not None and name in applied.read and name not in earlier:
+                earlier[name] = by_row_number(applied.read[name], table.frame.index)
+    known = table.schema
+    for name, column in earlier.items():
+        table = table.with_column(known[name] if name in known else glance(column), column.array)
+    return table

@@ -1,0 +1,97 @@
+"""Making a table again while some of its records are withheld from everything that learns."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.data.fields import Role
+from workbench.data.table import TRAINING, Making, Remake, RowNumbers, Table, by_row_number
+from workbench.task import Task
+
+_NO_ROWS: RowNumbers = np.empty(0, np.int64)
+
+
+def traced(
+    made: Table,
+    inputs: Sequence[Table],
+    remake: Remake,
+    *,
+    learns: bool = False,
+    balances: bool = False,
+    trace: Callable[[RowNumbers], Sequence[RowNumbers]] | None = None,
+) -> Table:
+    """The table, knowing how to make itself again if anything on its way has learnt from records."""
+    if not (learns or balances or any(table.making for table in inputs)):
+        return replace(made, making=None) if made.making else made
+    sources = tuple(table.making or Table(table.schema, table.frame, table.recipe) for table in inputs)
+    return replace(made, making=Making(sources, remake, trace, balances))
+
+
+def carrying_scores(scored: Table, table: Table) -> Table:
+    """A model's scores are carried over when the table is made again: the next model does not use them."""
+    added = [(field, scored.frame[field.name]) for field in scored.schema if field.name not in table.schema]
+
+    def remake(inputs: Sequence[Table], task: Task) -> Table:
+        (made,) = inputs
+        for field, column in added:
+            made = made.with_column(field, by_row_number(column, made.frame.index).array)
+        return made
+
+    return traced(scored, [table], remake)
+
+
+def refitted(table: Table, withheld: RowNumbers, task: Task) -> Table:
+    """All the records, prepared by steps that learnt nothing from those with these row numbers."""
+    if table.making is None:
+        return replace(table, withheld=withheld)
+    return _remade(table.making, withheld, True, task)
+
+
+def unbalanced(table: Table, task: Task) -> Table:
+    """The table without balancing: no copies, and with the records that balancing dropped."""
+    if table.making is None or not table.balanced:
+        return table
+    return replace(_remade(table.making, _NO_ROWS, False, task), withheld=None)
+
+
+def partitioned(table: Table, divide: Callable[[Table], Table], task: Task) -> Table:
+    """`divide` adds a partition field. Whatever learnt before it learns again, from the training part."""
+    if table.making is None:
+        return divide(table)
+    whole = divide(unbalanced(table, task))
+    field = whole.schema.with_role(Role.PARTITION)[-1]
+    parts, held_out = whole.frame[field.name], whole.row_numbers[~whole.training_rows()]
+
+    def remake(inputs: Sequence[Table], task: Task) -> Table:
+        divided = divide(inputs[0])
+        # A record that was not there to be divided has been learnt from.
+        index = divided.frame.index
+        column = by_row_number(parts, index)
+        if (unseen := ~index.isin(parts.index)).any():
+            column = column.mask(unseen, TRAINING)
+        return divided.with_column(field, column.array)
+
+    making = Making((table.making,), remake, lambda rows: [np.concatenate([rows, held_out])])
+    return replace(_remade(making, _NO_ROWS, True, task), making=making, withheld=None)
+
+
+def _remade(last: Making, withheld: RowNumbers, balancing: bool, task: Task) -> Table:
+    # Each making is visited twice: to ask for its inputs, and to use them.
+    pending: list[tuple[Making | Table, RowNumbers, bool]] = [(last, withheld, False)]
+    tables: list[Table] = []
+    while pending:
+        task.check()
+        source, rows, has_inputs = pending.pop()
+        if isinstance(source, Table):
+            tables.append(replace(source, withheld=rows))
+        elif has_inputs:
+            inputs = [tables.pop() for _source in source.sources]
+            skipped = source.balances and not balancing
+            made = inputs[0] if skipped else source.remake(inputs, replace(task, on_progress=None))
+            tables.append(replace(made, making=None, withheld=rows))
+        else:
+            pending.append((source, rows, True))
+            behind = source.trace(rows) if source.trace else [rows] * len(source.sources)
+            pending += [(each, its, False) for each, its in zip(source.sources, behind, strict=True)]
+    return tables[0]
