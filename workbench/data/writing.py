@@ -122,7 +122,6 @@ def _csv_cells(cells: Any) -> Any:
 
 def _write_xlsx(table: Any, path: Path, task: Task) -> None:
     from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
 
@@ -135,20 +134,12 @@ def _write_xlsx(table: Any, path: Path, task: Task) -> None:
         widest = max(len(text.encode("gb18030", "replace")) for text in shown)  # a Chinese character is two
         sheet.column_dimensions[get_column_letter(number)].width = min(max(widest + 2, 9), 50)
 
-    def typed(text: str, kind: str) -> Any:
-        cell = WriteOnlyCell(sheet, _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text))
-        cell.data_type = kind
-        return cell
-
     def stored(value: Any) -> Any:
         value = _excel_value(value)
-        if isinstance(value, str) and (value.startswith(("=", "#")) or _NEEDS_ESCAPE.search(value)):
-            return typed(value, "s")
-        if isinstance(value, float) and float(f"{value:.16g}") != value:  # openpyxl would drop a digit
-            return typed(repr(value), "n")
-        return value
+        is_risky = isinstance(value, str) and (value.startswith(("=", "#")) or _NEEDS_ESCAPE.search(value))
+        return excel_cell(sheet, value) if is_risky or _is_long(value) else value
 
-    names = [typed(name, "s") for name in table.column_names]
+    names = [excel_cell(sheet, name) for name in table.column_names]
     for cell in names:
         cell.font = Font(bold=True)
     with path.open("wb") as file:
@@ -161,6 +152,23 @@ def _write_xlsx(table: Any, path: Path, task: Task) -> None:
             sheet.close()
             raise
         workbook.save(file)
+
+
+def excel_cell(sheet: Any, value: Any) -> Any:
+    """A cell for a write-only sheet, in which text stays text and a number keeps every digit."""
+    from openpyxl.cell import WriteOnlyCell
+
+    value = _excel_value(value)
+    if not isinstance(value, str) and not _is_long(value):
+        return WriteOnlyCell(sheet, value)
+    cell = WriteOnlyCell(sheet, _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", str(value)))
+    cell.data_type = "s" if isinstance(value, str) else "n"
+    return cell
+
+
+def _is_long(value: Any) -> bool:
+    """Whether openpyxl would drop a digit."""
+    return isinstance(value, float) and float(f"{value:.16g}") != value
 
 
 def _excel_value(value: Any) -> Any:
