@@ -70,7 +70,7 @@ class Shown:
     when: tuple[str, tuple[object, ...]] | None = None
     """Enabled only while the named setting has one of these values."""
     choices: tuple[tuple[object, str], ...] = ()
-    """The title of each value of a `Literal`."""
+    """The title of each value of a `Literal`, or of those that stand before a choice of fields."""
     editor: Literal[
         "",
         "field",
@@ -78,6 +78,7 @@ class Shown:
         "fields",
         "number_fields",
         "expression",
+        "target_class",
         "costs",
         "priors",
         "count_or_share",

@@ -2,7 +2,8 @@
 
 import argparse
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -13,18 +14,21 @@ from workbench.data.writing import write_table
 from workbench.errors import WorkbenchError
 from workbench.export.plain import lines, save_text
 from workbench.export.report import analysis_text, model_report, records_text
+from workbench.export.sheets import report_text
 from workbench.language import _
 from workbench.models.storage import save_model
 from workbench.nodes.documents import load_stream
 from workbench.nodes.modeling import ModelingNode
-from workbench.nodes.outputs import AnalysisNode, TableNode
+from workbench.nodes.outputs import OutputNode, TableNode
+from workbench.reporting.report import Report
+from workbench.reporting.svg import chart_svg
 from workbench.stream.graph import Graph, NodeId
 from workbench.stream.node import Result
 from workbench.stream.runner import Runner, located
 from workbench.task import Task
 
-# The files that each kind of node gives with --out.
-_SUFFIXES = {ModelingNode: (".txt", ".model"), TableNode: (".csv",), AnalysisNode: (".txt",)}
+# The files that each kind of node gives with --out; the first kind that fits counts.
+_SUFFIXES = {ModelingNode: (".txt", ".model"), TableNode: (".csv",), OutputNode: (".txt",)}
 _NOT_IN_FILE_NAMES = re.compile(
     r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]|^\.|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.I
 )
@@ -46,11 +50,13 @@ def execute(arguments: argparse.Namespace, task: Task) -> None:
             _("{path} has no nodes, so there is nothing to run.").format(path=arguments.stream)
         )
     exported = [path for placed in graph.nodes.values() for path in placed.node.files_written()]
-    files = dict(_files(graph, arguments.out, exported))
+    taken = {path.stem.casefold() for path in exported if path.parent == arguments.out}
+    files = dict(_files(graph, arguments.out, taken))
+    check = partial(guard, inputs=[arguments.stream, *graph.files_read()], force=arguments.force)
     if arguments.out:
         _make_folder(arguments.out)
     for path in [*exported, *(path for paths in files.values() for path in paths if arguments.out)]:
-        guard(path, [arguments.stream, *graph.files_read()], arguments.force)
+        check(path)
 
     with progress_bar(task) as shown:
         statuses = Runner().run(graph, None, shown, replace_files=exported if arguments.force else ())
@@ -63,9 +69,15 @@ def execute(arguments: argparse.Namespace, task: Task) -> None:
             continue
         for note in status.result.notes:
             say(located(graph, node_id, note))
+        report = status.result.output if isinstance(status.result.output, Report) else None
+        if report and node_id not in files:
+            files[node_id] = [Path(arguments.out or "", _own_name(graph.nodes[node_id].name, taken) + ".txt")]
         if arguments.out:
             for path in files.get(node_id, ()):
+                check(path)
                 _write(status.result, path, task)
+            if report:
+                _write_sections(report, files[node_id][0].with_suffix(""), check, task)
         elif node_id in files:
             heading = lines([f"== {graph.nodes[node_id].name} =="])
             show(f"{heading}{_text(status.result, max(arguments.rows, 0))}\n")
@@ -73,17 +85,36 @@ def execute(arguments: argparse.Namespace, task: Task) -> None:
         raise WorkbenchError(" ".join(failures))
 
 
-def _files(graph: Graph, folder: Path | None, exported: list[Path]) -> Iterator[tuple[NodeId, list[Path]]]:
-    """A name of its own for each node that has something to show, on any file system."""
-    taken = {path.stem.casefold() for path in exported if path.parent == folder}
+def _files(graph: Graph, folder: Path | None, taken: set[str]) -> Iterator[tuple[NodeId, list[Path]]]:
+    """A name of its own for each node that is sure to have something to show."""
     for node_id, placed in graph.nodes.items():
-        for kind, suffixes in _SUFFIXES.items():
-            if isinstance(placed.node, kind):
-                name = _NOT_IN_FILE_NAMES.sub("_", placed.name)[:60]
-                numbered = (f"{name} {number}" if number > 1 else name for number in count(1))
-                stem = next(each for each in numbered if each.casefold() not in taken)
-                taken.add(stem.casefold())
-                yield node_id, [Path(folder or "", stem + suffix) for suffix in suffixes]
+        if suffixes := next((each for kind, each in _SUFFIXES.items() if isinstance(placed.node, kind)), ()):
+            stem = _own_name(placed.name, taken)
+            yield node_id, [Path(folder or "", stem + suffix) for suffix in suffixes]
+
+
+def _own_name(wanted: str, taken: set[str]) -> str:
+    """One that any file system takes, and tells from the others."""
+    name = _NOT_IN_FILE_NAMES.sub("_", wanted)[:60].rstrip(". ") or "_"
+    numbered = (f"{name} {number}" if number > 1 else name for number in count(1))
+    stem = next(each for each in numbered if each.casefold() not in taken)
+    taken.add(stem.casefold())
+    return stem
+
+
+def _write_sections(report: Report, folder: Path, check: Callable[[Path], None], task: Task) -> None:
+    """Each sheet with every digit, and each chart as a picture."""
+    _make_folder(folder)
+    taken: set[str] = set()
+    for section in report.sections:
+        stem = _own_name(section.title, taken)
+        if section.sheet is not None:
+            check(path := folder / f"{stem}.csv")
+            write_table(section.sheet.frame(), path, task)
+        if section.chart:
+            check(path := folder / f"{stem}.svg")
+            save_text(chart_svg(section.chart), path)
+    say(_("Wrote {path}").format(path=folder))
 
 
 def _make_folder(folder: Path) -> None:
@@ -97,6 +128,8 @@ def _make_folder(folder: Path) -> None:
 def _text(result: Result, rows: int = 0) -> str:
     if isinstance(result.output, Table):
         return records_text(result.output, rows)
+    if isinstance(result.output, Report):
+        return report_text(result.output)
     if result.output:
         return analysis_text(result.output)
     assert result.model is not None

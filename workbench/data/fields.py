@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Literal
 
 from workbench.errors import WorkbenchError
-from workbench.language import _
+from workbench.language import N_, _
 from workbench.settings import Frozen
 
 Value = bool | int | float | str
@@ -28,6 +28,15 @@ class Level(StrEnum):
     NOMINAL = "nominal"
     ORDINAL = "ordinal"
     TYPELESS = "typeless"
+
+
+LEVEL_TITLES = {
+    Level.CONTINUOUS: N_("Continuous"),
+    Level.FLAG: N_("Flag"),
+    Level.NOMINAL: N_("Nominal"),
+    Level.ORDINAL: N_("Ordinal"),
+    Level.TYPELESS: N_("Typeless"),
+}
 
 
 class Role(StrEnum):

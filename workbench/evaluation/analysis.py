@@ -1,8 +1,8 @@
 """Judging every model that has scored a table, and saying on which records."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from workbench.data.fields import Field
 from workbench.data.table import TESTING, TRAINING, VALIDATION, Table
 from workbench.data.values import category_codes, numbers
 from workbench.errors import WorkbenchError
+from workbench.evaluation.branches import Branch, entrants
 from workbench.evaluation.cross_validation import cross_validate
 from workbench.evaluation.figures import Truth
 from workbench.evaluation.results import Analysis, Evaluation, Part, Records, Scoring
@@ -23,23 +24,36 @@ _RECORDS_OF_PART = {TRAINING: Records.TRAINING, TESTING: Records.TESTING, VALIDA
 
 def analyse(table: Table, scorings: Sequence[Scoring], folds: int, task: Task) -> Analysis:
     """A model that had no test records is cross-validated too, unless `folds` is 0."""
-    present = [scoring for scoring in scorings if scoring.field in table.schema]
-    if not present:
-        raise WorkbenchError(
-            _("There are no predictions to analyse. Put a modeling node or a model nugget before this node.")
-        )
+    return compare([(table, scorings)], folds, task)
+
+
+def compare(branches: Sequence[Branch], folds: int, task: Task) -> Analysis:
+    """The models of all branches side by side, each judged on its own branch's records."""
+    judged = entrants(branches)
     evaluations = [
-        _evaluate(table, scoring, folds, task.part(done / len(present), (done + 1) / len(present)))
-        for done, scoring in enumerate(present)
+        replace(
+            _evaluate(
+                each.table, each.scoring, folds, task.part(done / len(judged), (done + 1) / len(judged))
+            ),
+            title=each.title,
+        )
+        for done, each in enumerate(judged)
     ]
-    titles = Counter(each.title for each in evaluations)
-    return Analysis(
-        tuple(
-            replace(each, title=f"{each.title} ({each.predicted.name})") if titles[each.title] > 1 else each
-            for each in evaluations
-        ),
-        table,
-    )
+
+    def over(table: Table) -> Analysis:
+        return Analysis(
+            tuple(
+                each
+                if entrant.table is table
+                else replace(each, parts=tuple(replace(part, rows=None) for part in each.parts))
+                for each, entrant in zip(evaluations, judged, strict=True)
+            ),
+            table,
+        )
+
+    first = branches[0][0]
+    others = tuple((each.scoring.model, over(each.table)) for each in judged if each.table is not first)
+    return replace(over(first), others=others)
 
 
 def rows_by_records(table: Table, scoring: Scoring) -> dict[Records, NDArray[np.bool_]]:
@@ -62,19 +76,13 @@ def rows_by_records(table: Table, scoring: Scoring) -> dict[Records, NDArray[np.
 
 
 def _evaluate(table: Table, scoring: Scoring, folds: int, task: Task) -> Evaluation:
-    predicted = table.schema[scoring.field]
-    target = _target(table, scoring)
-    parts = _measured_parts(table, scoring, target)
-    notes = []
+    target = target_of(table, scoring)
+    truth = Truth.of(table.frame[target.name], target)
+    parts = _measured_parts(table, scoring, target, truth)
     measured_on = {part.records for part in parts}
+    notes = caveats(scoring, target, truth, measured_on)
     cross_validated = scoring.cross_validated
     if measured_on == {Records.TRAINING}:
-        notes.append(
-            _(
-                "There are no test records, so the Training figures come from the data that the model "
-                "learnt from, and flatter it. A Partition node before the model holds some out."
-            )
-        )
         if folds and not cross_validated and scoring.fit and scoring.learnt_from is not None:
             try:
                 cross_validated = cross_validate(
@@ -82,6 +90,23 @@ def _evaluate(table: Table, scoring: Scoring, folds: int, task: Task) -> Evaluat
                 )
             except WorkbenchError as error:
                 notes.append(_("Cross-validation was not possible: {reason}").format(reason=error))
+    if cross_validated:
+        parts.append(cross_validated)
+    return Evaluation(
+        scoring.model.summary(), table.schema[scoring.field], target, tuple(parts), tuple(notes)
+    )
+
+
+def caveats(scoring: Scoring, target: Field, truth: Truth, measured_on: set[Records]) -> list[str]:
+    """What should be known about any figure that is measured on these records."""
+    notes = []
+    if measured_on == {Records.TRAINING}:
+        notes.append(
+            _(
+                "There are no test records, so the Training figures come from the data that the model "
+                "learnt from, and flatter it. A Partition node before the model holds some out."
+            )
+        )
     elif scoring.saw_some:
         notes.append(
             _(
@@ -93,7 +118,7 @@ def _evaluate(table: Table, scoring: Scoring, folds: int, task: Task) -> Evaluat
         notes.append(
             _("The model was built on other data. These figures are fair if it saw none of these records.")
         )
-    if left_out := int(np.count_nonzero(~Truth.of(table.frame[target.name], target).known)):
+    if left_out := int(np.count_nonzero(~truth.known)):
         message = ngettext(
             "{count:,} record has no value for “{target}” and is left out.",
             "{count:,} records have no value for “{target}” and are left out.",
@@ -102,12 +127,10 @@ def _evaluate(table: Table, scoring: Scoring, folds: int, task: Task) -> Evaluat
         notes.append(message.format(count=left_out, target=target.name))
     if weight := scoring.model.learner.weight_field:
         notes.append(_("Each record counts once here, whatever its “{weight}”.").format(weight=weight))
-    if cross_validated:
-        parts.append(cross_validated)
-    return Evaluation(scoring.model.summary(), predicted, target, tuple(parts), tuple(notes))
+    return notes
 
 
-def _target(table: Table, scoring: Scoring) -> Field:
+def target_of(table: Table, scoring: Scoring) -> Field:
     target = scoring.model.target
     if target.name not in table.schema:
         message = _(
@@ -118,8 +141,10 @@ def _target(table: Table, scoring: Scoring) -> Field:
     return as_declared(target, table.schema)
 
 
-def _measured_parts(table: Table, scoring: Scoring, target: Field) -> list[Part]:
-    truth = Truth.of(table.frame[target.name], target)
+def predictions(
+    table: Table, scoring: Scoring, target: Field, truth: Truth
+) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """In the terms of the truth's values, and which rows have both."""
     column = table.frame[scoring.field]
     plain_target = target.model_copy(update={"missing_codes": ()})
     predicted = (
@@ -127,14 +152,18 @@ def _measured_parts(table: Table, scoring: Scoring, target: Field) -> list[Part]
         if truth.classes
         else numbers(column, table.schema[scoring.field])
     )
-    originals = table.originals()
-    usable = truth.known & column.notna().to_numpy() & originals
+    usable = truth.known & column.notna().to_numpy() & table.originals()
     if not usable.any():
         message = _(
             "No record has a value for “{target}”, so there is nothing to compare the predictions with."
         )
         raise WorkbenchError(message.format(target=target.name))
-    rows_of = rows_by_records(table, scoring)
+    return predicted, usable
+
+
+def _measured_parts(table: Table, scoring: Scoring, target: Field, truth: Truth) -> list[Part]:
+    predicted, usable = predictions(table, scoring, target, truth)
+    rows_of, originals = rows_by_records(table, scoring), table.originals()
     training = usable & rows_of.get(Records.TRAINING, usable)
     baseline = truth.baseline(training if training.any() else usable)
     return [

@@ -108,7 +108,7 @@ class Part:
     left_out: int = 0
     """Records that have no target value."""
     rows: NDArray[np.bool_] | None = None
-    """Which records of the analysed table were counted; None if cross-validated."""
+    """Which records of the analysed table were counted; None if cross-validated, or of another branch."""
     folds: int = 0
     standard_error: float | None = None
     """Over the folds: of the accuracy, or of the root mean squared error."""
@@ -143,7 +143,12 @@ class Evaluation:
 class Analysis:
     evaluations: tuple[Evaluation, ...]
     table: Table
-    """The scored records."""
+    """The scored records, of the first branch if several are compared."""
+    others: tuple[tuple[Model, "Analysis"], ...] = ()
+
+    def beside(self, model: Model | None) -> "Analysis":
+        """The same figures, with the records of the branch that this model is in."""
+        return next((analysis for each, analysis in self.others if each is model), self)
 
 
 Fit = Callable[[Table, Task], Model]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 
-from workbench.data.fields import Field, Level, Role
+from workbench.data.fields import LEVEL_TITLES, Field, Level, Role
 from workbench.data.table import Table
 from workbench.data.values import label, number_text
 from workbench.evaluation.results import Analysis, Confusion, Errors, Evaluation, Part
@@ -13,13 +13,6 @@ from workbench.export.text import model_text
 from workbench.language import N_, _, ngettext
 from workbench.models.model import Model
 
-LEVEL_TITLES = {
-    Level.CONTINUOUS: N_("Continuous"),
-    Level.FLAG: N_("Flag"),
-    Level.NOMINAL: N_("Nominal"),
-    Level.ORDINAL: N_("Ordinal"),
-    Level.TYPELESS: N_("Typeless"),
-}
 ROLE_TITLES = {
     Role.INPUT: N_("Input"),
     Role.TARGET: N_("Target"),

@@ -29,7 +29,9 @@ class _TitleBar(QWidget):
 
 
 class Docks(QObject):
-    def __init__(self, window: QMainWindow, views: ResultViews, manager: QWidget, messages: QWidget) -> None:
+    def __init__(
+        self, window: QMainWindow, views: ResultViews, manager: QWidget, messages: QWidget, outputs: QWidget
+    ) -> None:
         super().__init__(window)
         self._window = window
         self._usual_state: QByteArray | None = None
@@ -37,10 +39,11 @@ class Docks(QObject):
         self.all: list[QDockWidget] = []
         self.tree = self._dock("tree", _("Tree"), "tree", views.tree)
         self.rules = self._dock("rules", _("Rules"), "rules", views.rules)
-        self.analysis = self._dock("analysis", _("Analysis"), "matrix", views.analysis)
+        self.analysis = self._dock("analysis", _("Analysis"), "analysis", views.analysis)
         self.table = self._dock("table", _("Table"), "table", views.table)
         self.messages = self._dock("messages", _("Messages"), "info", messages)
         self.manager = self._dock("manager", _("Manager"), "nugget", manager)
+        self.output = self._dock("output", _("Output"), "histogram", outputs)
         window.setDockNestingEnabled(True)
         window.setTabPosition(_AREA.AllDockWidgetAreas, QTabWidget.TabPosition.South)
         window.setCorner(Qt.Corner.BottomRightCorner, _AREA.RightDockWidgetArea)
@@ -50,6 +53,10 @@ class Docks(QObject):
             self.go_back()
         dock.show()
         dock.raise_()
+
+    def uncover_tree(self) -> None:
+        if self.output in self._window.tabifiedDockWidgets(self.tree) and self.output.geometry().right() > 0:
+            self.tree.raise_()
 
     def toggle_enlarged(self, dock: QDockWidget | None = None) -> None:
         """Let one dock fill the window: by default the one with the focus, or else the tree."""
@@ -86,6 +93,8 @@ class Docks(QObject):
         for dock in self.all:
             dock.show()
         self.table.raise_()
+        window.tabifyDockWidget(self.tree, self.output)
+        self.output.hide()  # until there is a report, its tab would only take room from the tree
         width, height = window.width(), window.height()
         window.resizeDocks([self.tree], [width // 2], _ACROSS)
         window.resizeDocks([self.rules, self.analysis], [width // 4, width // 4], _ACROSS)

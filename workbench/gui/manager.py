@@ -39,7 +39,7 @@ class Manager(QTabWidget):
         self._workspace = workspace
         self.tabBar().setDrawBase(False)
         self.streams = HintedList("")
-        self.outputs = HintedList(_("Run a Table or Analysis node, and its output is listed here."))
+        self.outputs = HintedList(_("Run an output node or a graph, and it is listed here."))
         self.models = NodeList(_("Run a modeling node, and its model lands here."), self._nugget_at)
         self.models.setIconSize(QSize(24, 24))
         self.models_page = QWidget()

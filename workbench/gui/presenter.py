@@ -78,7 +78,7 @@ class Presenter(QObject):
             return
         showing = _gather(document, node_id)
         table = own.output if isinstance(own.output, Table) else own.table if records else None
-        if table is None and not (own.model or own.output):
+        if table is None and not (own.model or isinstance(own.output, Analysis)):
             return
         if table is not None and table is not showing.scored:
             if showing.model is None:  # looking at records is no reason to take the tree away
@@ -90,7 +90,7 @@ class Presenter(QObject):
         self._show(document, showing)
         if table is not None:
             self.records_shown.emit()
-        elif own.output:
+        elif isinstance(own.output, Analysis):
             self.analysis_shown.emit()
 
     def show_run(self, run: Run, selected: list[NodeId]) -> None:
@@ -112,7 +112,8 @@ class Presenter(QObject):
             result = _result(document, node_id) or Result()
             is_new = not run.statuses[node_id].reused
             is_table = isinstance(result.output, Table)
-            return bool(result.model or result.output), node_id in chosen, is_new, is_table, node_id in before
+            is_mine = bool(result.model) or isinstance(result.output, Table | Analysis)
+            return is_mine, node_id in chosen, is_new, is_table, node_id in before
 
         if done:
             best = max(reversed(done), key=interest)
@@ -159,7 +160,7 @@ def _gather(document: Document, node_id: NodeId) -> _Showing:
         if result and isinstance(result.output, Analysis):
             # An analysis left from an earlier model must not stand beside this one.
             if any(scoring.model is showing.model for scoring in result.scorings):
-                showing.analysis = result.output
+                showing.analysis = result.output.beside(showing.model)
                 showing.origins += (document.finished[each],)
                 break
             if each == node_id:

@@ -18,6 +18,7 @@ from workbench.gui.icons import icon
 from workbench.gui.manager import Manager
 from workbench.gui.messages import MessageList, Notice
 from workbench.gui.opener import Opener, local_files
+from workbench.gui.outputs import Outputs, report_of
 from workbench.gui.palette import NodePalette
 from workbench.gui.presenter import Presenter
 from workbench.gui.recovery import Recovery
@@ -29,6 +30,7 @@ from workbench.gui.views.results import ResultViews
 from workbench.gui.workspace import Workspace
 from workbench.language import _, ngettext
 from workbench.stream.graph import NodeId
+from workbench.stream.node import Palette
 
 
 class MainWindow(QMainWindow):
@@ -51,7 +53,8 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(self.running)
         self.opener = Opener(self, self.workspace, self.tabs, self.running)
         self.recovery = Recovery(self.workspace, home / "autosave")
-        self.docks = Docks(self, self.views, self.manager, self.messages)
+        self.outputs = Outputs(self.workspace, self.running)
+        self.docks = Docks(self, self.views, self.manager, self.messages, self.outputs)
         self.commands = Actions(self)
         self._lay_out()
         self._join()
@@ -113,20 +116,22 @@ class MainWindow(QMainWindow):
         self.opener.model_opened.connect(manager.load_model)
         self.opener.refused.connect(self.reporter.refusal)
         manager.open_requested.connect(self.opener.choose_model)
-        manager.output_chosen.connect(self.presenter.show_node)
+        manager.output_chosen.connect(self._show_node)
+        self.outputs.generated.connect(lambda node, after: self.tabs.canvas.edits.add_after(node, after))
         manager.model_chosen.connect(self.presenter.show_model)
         views.run_requested.connect(self.commands.run.trigger)
         for listed in (self.node_palette.strip, manager.models):
             listed.wanted.connect(lambda node: self.tabs.canvas.append(node))
-        for said in (self.workspace.saved, views.message, manager.said):
+        for said in (self.workspace.saved, views.message, self.outputs.message, manager.said):
             said.connect(self.status.say)
-        for failed in (views.failed, manager.failed, self.recovery.failed):
+        for failed in (views.failed, self.outputs.failed, manager.failed, self.recovery.failed):
             failed.connect(self.reporter.error)
         for signal, dock in (
             (self.presenter.records_shown, docks.table),
             (views.records_requested, docks.table),
             (self.presenter.analysis_shown, docks.analysis),
             (self.presenter.model_shown, docks.tree),
+            (self.outputs.wanted, docks.output),
             (self.reporter.attention_wanted, docks.messages),
         ):
             signal.connect(partial(docks.bring_forward, dock))
@@ -134,7 +139,7 @@ class MainWindow(QMainWindow):
     def _join_canvas(self, canvas: Canvas) -> None:
         document = canvas.document
         canvas.edit_requested.connect(partial(self.edit_node, document))
-        canvas.node_chosen.connect(partial(self.presenter.show_node, document))
+        canvas.node_chosen.connect(partial(self._show_node, document))
         canvas.menu_requested.connect(self.commands.pop_up_menu)
         canvas.hinted.connect(self.status.say)
         canvas.disarmed.connect(self.node_palette.strip.clearSelection)
@@ -147,9 +152,17 @@ class MainWindow(QMainWindow):
     def _retitle(self) -> None:
         self.setWindowTitle(_("{stream} — Tree Workbench").format(stream=self.workspace.current.title))
 
+    def _show_node(self, document: Document, node_id: NodeId) -> None:
+        self.presenter.show_node(document, node_id)
+        if report_of(document, node_id):
+            self.outputs.show_node(document, node_id)
+        elif document.graph.nodes[node_id].node.palette is Palette.MODELING:
+            self.docks.uncover_tree()
+
     def _show_run(self, run: Run) -> None:
         if canvas := self.tabs.canvases.get(run.document):
             self.presenter.show_run(run, canvas.stream_scene.selected_nodes())
+            self.outputs.show_run(run, canvas.stream_scene.selected_nodes())
 
     def _go_to(self, document_id: str, node_id: NodeId) -> None:
         for document in self.workspace.documents:

@@ -6,7 +6,8 @@ from typing import Annotated, ClassVar
 import pydantic
 
 from workbench.data.table import Table
-from workbench.evaluation.analysis import analyse
+from workbench.evaluation.analysis import compare
+from workbench.evaluation.branches import Branch
 from workbench.evaluation.cross_validation import DEFAULT_FOLDS
 from workbench.language import N_
 from workbench.settings import Shown
@@ -27,10 +28,10 @@ class TableNode(OutputNode):
         return Result(output=inputs[0])
 
 
-class AnalysisNode(OutputNode):
-    key: ClassVar[str] = "analysis"
-    title: ClassVar[str] = N_("Analysis")
-    description: ClassVar[str] = N_("Measure the models before it: accuracy, confusion matrix and errors.")
+class JudgingNode(OutputNode):
+    """Takes models in a row, or from branches side by side."""
+
+    max_inputs: ClassVar[int | None] = None
 
     cross_validate: bool = pydantic.Field(
         True,
@@ -41,6 +42,16 @@ class AnalysisNode(OutputNode):
         DEFAULT_FOLDS, ge=2, le=1000, title=N_("Number of folds")
     )
 
+    def judged(self, inputs: Sequence[Table], context: Context) -> tuple[list[Branch], int]:
+        """The branches, and the number of folds."""
+        branches: list[Branch] = list(zip(inputs, context.input_scorings, strict=True))
+        return branches, self.folds if self.cross_validate else 0
+
+
+class AnalysisNode(JudgingNode):
+    key: ClassVar[str] = "analysis"
+    title: ClassVar[str] = N_("Analysis")
+    description: ClassVar[str] = N_("Measure the models before it: accuracy, confusion matrix and errors.")
+
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
-        folds = self.folds if self.cross_validate else 0
-        return Result(output=analyse(inputs[0], context.scorings, folds, context.task))
+        return Result(output=compare(*self.judged(inputs, context), context.task))

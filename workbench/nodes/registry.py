@@ -1,6 +1,7 @@
 """Every kind of node."""
 
 from workbench.models.learners import LEARNERS
+from workbench.nodes.exploring import EXPLORING
 from workbench.nodes.exports import EXPORTS
 from workbench.nodes.filler import FillerNode
 from workbench.nodes.filter import FilterNode
@@ -26,6 +27,7 @@ _KINDS: list[type[Node]] = [
     NuggetNode,
     TableNode,
     AnalysisNode,
+    *EXPLORING,
     *EXPORTS,
 ]
 

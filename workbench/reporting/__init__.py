@@ -1,1 +1,1 @@
-"""What an output shows, as plain values: charts and sheets of figures, for the window, a terminal or a file."""
+"""What an output shows, as plain values, for the window, a terminal or a file."""

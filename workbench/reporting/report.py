@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from workbench.reporting.chart import Chart
+from workbench.reporting.chart import Chart, Color
 from workbench.reporting.ticks import number
 
 Cell = str | int | float | None
@@ -49,6 +49,7 @@ class Sheet:
     """The first names the rows."""
     thumbnails: tuple[NDArray[np.int64], ...] = ()
     """For each row, the counts[class, bar] of a small chart."""
+    thumbnail_colors: tuple[Color, ...] = ()
     sortable: bool = True
 
     def __len__(self) -> int:
@@ -93,6 +94,10 @@ class Choice:
     options: tuple[tuple[object, str], ...]
     """Each value with its title."""
     current: object
+
+    @property
+    def position(self) -> int:
+        return [value for value, _title in self.options].index(self.current)
 
 
 @dataclass(frozen=True, eq=False)

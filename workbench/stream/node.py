@@ -12,6 +12,7 @@ from workbench.data.table import Table
 from workbench.evaluation.results import Analysis, Scoring
 from workbench.language import N_, _
 from workbench.models.model import Model
+from workbench.reporting.report import Report
 from workbench.settings import Settings
 from workbench.task import Task
 
@@ -28,7 +29,7 @@ class Palette(StrEnum):
     EXPORT = N_("Export")
 
 
-Output = Table | Analysis
+Output = Table | Analysis | Report
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,8 @@ class Context:
     """Every file that the stream reads. No node may write to one."""
     replaceable: frozenset[Path] = frozenset()
     """Existing files that this node wrote before, or that the user agreed to replace."""
+    input_scorings: tuple[tuple[Scoring, ...], ...] = ()
+    """`scorings`, told apart by the input that they come with."""
 
 
 class Node(Settings):

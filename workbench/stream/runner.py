@@ -179,7 +179,8 @@ def _node_to_run(graph: Graph, node_id: NodeId) -> Node:
 
 def _context(graph: Graph, inputs: list[Result], task: Task) -> Context:
     scorings = dict.fromkeys(scoring for result in inputs for scoring in result.scorings)
-    return Context(task, tuple(scorings), graph.files_read())
+    by_input = tuple(result.scorings for result in inputs)
+    return Context(task, tuple(scorings), graph.files_read(), input_scorings=by_input)
 
 
 def _tables(node: Node, inputs: list[Result]) -> list[Table]:

@@ -43,9 +43,12 @@ class Edits:
         if after and not graph.nodes[after].node.has_output:
             after = next(iter(graph.inputs(after)), None)
         if after:
-            x, y = graph.nodes[after].position
-            return self.add(node, free_spot(graph, (x + COLUMN, y)), after)
+            return self.add_after(node, after)
         return self.add(node, free_spot(graph, self._below_everything()))
+
+    def add_after(self, node: Node, after: NodeId) -> NodeId | None:
+        x, y = self._document.graph.nodes[after].position
+        return self.add(node, free_spot(self._document.graph, (x + COLUMN, y)), after)
 
     def add_comment(self, at: Point | None = None) -> NodeId:
         x, y = self._below_everything()

@@ -19,11 +19,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.data.fields import Level, Storage
+from workbench.data.fields import Level, Role, Storage
+from workbench.data.values import label
 from workbench.gui.dialogs.editor import Context
 from workbench.gui.icons import icon
 from workbench.gui.widgets import literal
-from workbench.language import _
+from workbench.language import N_, _
 
 LARGEST = 1e15
 
@@ -220,8 +221,12 @@ class Choice(Control):
 class FieldChoice(Choice):
     """A field of the node's input. One that the input lacks is kept, and marked."""
 
-    def __init__(self, context: Context, numbers_only: bool) -> None:
+    def __init__(
+        self, context: Context, numbers_only: bool, others: Sequence[tuple[object, str]] = ()
+    ) -> None:
+        """`others` are the choices that name no field."""
         super().__init__([(None, "")])
+        self._others = dict(others) or {None: N_("(none)")}
         self.box.setMaximumWidth(320)
         self._context, self._numbers_only = context, numbers_only
         context.input_changed.connect(self._refill)
@@ -237,8 +242,8 @@ class FieldChoice(Choice):
         ]
         self.box.blockSignals(True)
         self.box.clear()
-        self._values = [None, *(field.name for field in fields)]
-        self.box.addItem(_("(none)"))
+        self._values = [*self._others, *(field.name for field in fields)]
+        self.box.addItems([_(title) for title in self._others.values()])
         for field in fields:
             self.box.addItem(icon(Level(field.level).value), field.name)
         if value not in self._values:
@@ -248,3 +253,23 @@ class FieldChoice(Choice):
         super().set_value(value)
         self.box.blockSignals(False)
         self.changed.emit()
+
+
+class TargetClass(Choice):
+    """A class of any target that the models before the node predict."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__([(None, "")])
+        self.box.setMaximumWidth(320)
+        self._context = context
+        context.input_changed.connect(lambda: self.set_value(self.value()))
+
+    def set_value(self, value: object) -> None:
+        fields = [each for each in self._context.schema if each.scored or each.role is Role.TARGET]
+        classes = [each for field in fields if field.is_categorical for each in field.values]
+        self._values = list(dict.fromkeys([None, *classes, value]))
+        self.box.blockSignals(True)
+        self.box.clear()
+        self.box.addItems([_("Automatic"), *map(label, self._values[1:])])
+        super().set_value(value)
+        self.box.blockSignals(False)

@@ -110,7 +110,9 @@ class Form(QWidget):
 def _control(declared: FieldInfo, title: str, context: Context, suffix: str) -> controls.Control:
     editor = shown(declared).editor
     if editor in ("field", "number_field"):
-        return controls.FieldChoice(context, numbers_only=editor == "number_field")
+        return controls.FieldChoice(context, editor == "number_field", shown(declared).choices)
+    if editor == "target_class":
+        return controls.TargetClass(context)
     if editor == "count_or_share":
         return controls.CountOrShare()
     if editor:

@@ -11,10 +11,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.data.fields import Role
+from workbench.data.fields import LEVEL_TITLES, Role
 from workbench.data.reading import Fix, ReadOptions
 from workbench.data.table import Table
-from workbench.export.report import LEVEL_TITLES
 from workbench.gui import theme
 from workbench.gui.background import Background
 from workbench.gui.dialogs.source_notes import NoteList

@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.data.fields import Level, Role
-from workbench.export.report import LEVEL_TITLES, ROLE_TITLES
+from workbench.data.fields import LEVEL_TITLES, Level, Role
+from workbench.export.report import ROLE_TITLES
 from workbench.gui import theme
 from workbench.gui.dialogs.editor import Context, Editor
 from workbench.gui.dialogs.type_model import (

@@ -98,7 +98,11 @@ class Subject:
     def evaluation(self) -> Evaluation | None:
         """The model's own, among those of the analysis."""
         evaluations = self.analysis.evaluations if self.analysis else ()
-        own = (each for each in reversed(evaluations) if self.model and _is_of(each, self.model))
+        own = (
+            each
+            for each in reversed(evaluations)
+            if self.model and _is_of(each, self.model) and each.parts[0].rows is not None
+        )
         return next(own, None)
 
     @property

@@ -5,7 +5,7 @@ from workbench.evaluation.results import Analysis, Confusion, Errors, Evaluation
 from workbench.gui.views.analysis.blocks import Block, Grid, Headline, Paragraph
 from workbench.gui.views.analysis.matrix import Matrix
 from workbench.gui.views.drawing import class_colors
-from workbench.gui.views.wording import decimal, figure, percent
+from workbench.gui.views.wording import NOTHING, decimal, figure, percent
 from workbench.language import N_, _
 
 _MEASURED_ON = {
@@ -32,12 +32,7 @@ def page(analysis: Analysis, evaluation: Evaluation, part: Part, as_shares: bool
         blocks += [Matrix(figures, chips, as_shares), per_class]
     blocks.append(_all_parts(evaluation))
     if len(analysis.evaluations) > 1:
-        rows = [
-            [each.title, _(each.headline.records.value), _result(each.headline.figures)]
-            for each in analysis.evaluations
-        ]
-        headings = [(_("Model"), ""), (_("Measured on"), ""), (_("Result"), "")]
-        blocks.append(Grid(headings, rows, strong=analysis.evaluations.index(evaluation)))
+        blocks.insert(0, _all_models(analysis.evaluations, evaluation))
     for each in evaluation.parts:
         if each.standard_error is not None:
             error = (percent if isinstance(each.figures, Confusion) else figure)(each.standard_error)
@@ -95,6 +90,18 @@ def _class_rows(figures: Confusion) -> list[list[str]]:
         ]
         for each in figures.per_class
     ]
+
+
+def _all_models(evaluations: tuple[Evaluation, ...], shown: Evaluation) -> Grid:
+    """Each model on a line. A column holds figures from one kind of records, so that they can be compared."""
+    results = [{part.records: _result(part.figures) for part in each.parts} for each in evaluations]
+    kinds = [records for records in Records if any(records in each for each in results)]
+    rows = [
+        [each.title, *(result.get(records, NOTHING) for records in kinds)]
+        for each, result in zip(evaluations, results, strict=True)
+    ]
+    headings = [(_("Model"), ""), *((_(records.value), "") for records in kinds)]
+    return Grid(headings, rows, strong=evaluations.index(shown))
 
 
 def _all_parts(evaluation: Evaluation) -> Grid:

@@ -19,7 +19,7 @@ Cell = tuple[int, int]
 class AnalysisPanel(Panel):
     def __init__(self, selection: Selection) -> None:
         hint = _("Run a stream with an Analysis node after the model to see how well it predicts.")
-        super().__init__(selection, "matrix", hint)
+        super().__init__(selection, "analysis", hint)
         self.analysis: Analysis | None = None
         self._chosen_part = 0
         self.tabs, self.report = Tabs(), Report()
@@ -104,6 +104,8 @@ class AnalysisPanel(Panel):
         if cell and self.part.rows is None:
             self.message.emit(
                 _("Cross-validated predictions come from other models. To see records, choose Training.")
+                if self.part.folds
+                else _("This model is in another branch. To see its records, click its node on the canvas.")
             )
         elif cell:
             self.report.reveal(cell)

@@ -1,0 +1,126 @@
+"""The Output dock: the report of one node of the current stream, in the view for its kind."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget
+
+from workbench.gui.document import Document
+from workbench.gui.running import Run, Running
+from workbench.gui.views.output.registry import view_for
+from workbench.gui.views.output.report import ReportPanel
+from workbench.gui.views.selection import Selection
+from workbench.gui.workspace import Workspace
+from workbench.language import _
+from workbench.reporting.report import Report
+from workbench.stream.graph import NodeId
+from workbench.stream.node import Node
+from workbench.stream.runner import State
+
+
+class Outputs(QStackedWidget):
+    wanted = Signal()
+    """The dock should come forward."""
+    generated = Signal(Node, str)
+    """A node to add after the one with this id."""
+    message = Signal(str)
+    failed = Signal(str)
+
+    def __init__(self, workspace: Workspace, running: Running) -> None:
+        super().__init__()
+        self._workspace, self._running = workspace, running
+        self._panels: dict[type[ReportPanel], ReportPanel] = {}
+        self._shown: dict[str, NodeId] = {}
+        """By the document's id."""
+        self._seen: set[NodeId] = set()
+        self._followed: Document | None = None
+        self._turn_to(ReportPanel)
+        workspace.current_changed.connect(self._follow)
+
+    @property
+    def panel(self) -> ReportPanel:
+        panel = self.currentWidget()
+        assert isinstance(panel, ReportPanel)
+        return panel
+
+    @property
+    def node_id(self) -> NodeId | None:
+        document = self._workspace.current
+        node_id = self._shown.get(document.id)
+        return node_id if node_id in document.graph.nodes else None
+
+    def show_node(self, document: Document, node_id: NodeId) -> None:
+        if report_of(document, node_id):
+            self._shown[document.id] = node_id
+            self._seen.add(node_id)
+            if document is self._workspace.current:
+                self._refresh()
+                self.wanted.emit()
+
+    def show_run(self, run: Run, selected: list[NodeId]) -> None:
+        """The dock comes forward for a node that is selected or new, or if the run made nothing else."""
+        document = run.document
+        done = {each: status for each, status in run.statuses.items() if status.state is State.DONE}
+        reports = [each for each in done if each in document.graph.nodes and report_of(document, each)]
+        fresh = [each for each in reports if not done[each].reused]
+        asked = [each for each in reports if each in selected] or [
+            each for each in reports if each not in self._seen
+        ]
+        if not any(status.result and status.result.model and not status.reused for status in done.values()):
+            asked = asked or [each for each in fresh if each == self.node_id] or fresh
+        self._seen.update(reports)
+        if asked and not run.is_preview:
+            self.show_node(document, asked[-1])
+
+    def _follow(self, document: Document) -> None:
+        if self._followed:
+            self._followed.statuses_changed.disconnect(self._refresh)
+            self._followed.graph_changed.disconnect(self._refresh)
+        self._followed = document
+        document.statuses_changed.connect(self._refresh)
+        document.graph_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        document, node_id = self._workspace.current, self.node_id
+        if node_id and (report := report_of(document, node_id)):
+            self._turn_to(view_for(type(report)))
+            kind, name = _(document.graph.nodes[node_id].node.title), document.name_of(node_id)
+            self.panel.show_report(report, name if name == kind else f"{kind}: {name}")
+            is_running = self._running.current is not None and node_id in self._running.current.targets
+            self.panel.stale_notice.setHidden(is_running or document.is_current(document.finished[node_id]))
+        else:
+            self._turn_to(ReportPanel)
+            self.panel.show_report(None)
+
+    def _turn_to(self, kind: type[ReportPanel]) -> None:
+        if kind not in self._panels:
+            panel = self._panels[kind] = kind(Selection(self))
+            panel.folder = lambda: self._workspace.folder
+            panel.message.connect(self.message)
+            panel.failed.connect(self.failed)
+            panel.run_requested.connect(self._run)
+            panel.setting_chosen.connect(self._change)
+            panel.generated.connect(self._generate)
+            self.addWidget(panel)
+        self.setCurrentWidget(self._panels[kind])
+
+    def _run(self) -> None:
+        if self.node_id:
+            self._running.run(self._workspace.current, [self.node_id])
+            self._refresh()
+
+    def _change(self, setting: str, value: object) -> None:
+        document = self._workspace.current
+        if node_id := self.node_id:
+            with document.edit(_("Change Settings")) as stream:
+                stream.update(node_id, node=document.graph.nodes[node_id].node.changed(**{setting: value}))
+            self._run()
+
+    def _generate(self, node: Node) -> None:
+        if self.node_id and (inputs := self._workspace.current.graph.inputs(self.node_id)):
+            self.generated.emit(node, inputs[0])
+
+
+def report_of(document: Document, node_id: NodeId) -> Report | None:
+    status = document.finished.get(node_id)
+    output = status.result.output if status and status.result else None
+    return output if isinstance(output, Report) else None

@@ -1,0 +1,1 @@
+"""The Output dock: whatever a node reports, apart from records and analyses."""
