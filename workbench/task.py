@@ -39,5 +39,9 @@ class Task:
         """The task of a step that takes this one from `start` to `end`."""
         return replace(self, _start=self._overall(start), _end=self._overall(end))
 
+    def silent(self) -> "Task":
+        """For work that runs beside other work: it stops with this task, but reports nothing."""
+        return replace(self, on_progress=None)
+
     def _overall(self, done: float) -> float:
         return self._start + (self._end - self._start) * min(max(done, 0.0), 1.0)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.induction.draft import roomy
 from workbench.induction.kernel import kernel
 from workbench.induction.threads import batches, map_jobs
 from workbench.induction.tree import Flags, Floats, Ints, Longs, Structs
@@ -117,7 +118,7 @@ def encode(columns: Sequence[Column], target: Column, chosen: Longs | slice, tas
     continuous = fields["kind"] == CONTINUOUS
     # Room for every value to be distinct; the pages that stay untouched cost no memory.
     fields["values"] = rows * (np.cumsum(continuous) - continuous)
-    values = np.empty(rows * np.count_nonzero(continuous))
+    values = roomy(float, rows * int(np.count_nonzero(continuous)))
 
     def encode_batch(batch: range) -> None:
         keys, numbers = np.empty(rows, np.int64), np.empty(rows)

@@ -215,7 +215,7 @@ class Grower:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
         self._draft_room = 1
-        self._workspace_room = 4 if dataset.fields["gaps"][dataset.usable].any() else 2
+        self._workspace_room = 4 if dataset.fields["gaps"][dataset.usable].any() else 1
         self._workspaces: dict[tuple[int, int, bool], Workspaces] = {}
 
     def grow(self, method: Method, records: Structs, task: Task) -> Tree:
@@ -262,18 +262,18 @@ class Grower:
     def _room_for(self, method: Method, tree: Tree | None) -> tuple[Draft, Workspaces]:
         fields = self.dataset.data.fields
         levels = int(fields["levels"][fields["row"] >= 0].max(initial=2))
-        splits = (len(self.dataset) + 64) * self._draft_room
+        key = (self._workspace_room, self._draft_room, method.pairs_levels)
+        splits = (len(self.dataset) + 64) * key[1]
         tests = splits * method.tests_per_node
         draft = new_draft(
             self.dataset.classes, splits * 4, tests, min(tests * min(levels, 16), 2**31 - 1), tree
         )
-        key = (self._workspace_room, self._draft_room, method.pairs_levels)
-        if key not in self._workspaces:
+        workspaces = self._workspaces.get(key)
+        if workspaces is None:
             nodes = splits * 8  # a draft may hold a tree from another draft, and as much again
-            self._workspaces = {
-                key: Workspaces(self.dataset, self._workspace_room, nodes, levels * method.pairs_levels)
-            }
-        return draft, self._workspaces[key]
+            workspaces = Workspaces(self.dataset, key[0], nodes, levels * method.pairs_levels)
+            self._workspaces = {key: workspaces}
+        return draft, workspaces
 
     def _sorted_lists(self, workspaces: Workspaces, records: Structs, task: Task) -> Longs:
         lists, data = np.empty((workspaces.list_count, len(records)), np.int64), self.dataset.data

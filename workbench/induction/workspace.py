@@ -142,6 +142,6 @@ class Workspaces:
             pending=roomy(PENDING, capacity + self.most_branches),
             frames=roomy(FRAME, capacity + 64 * self.most_branches),
             order=roomy(np.int32, self._nodes),
-            records=np.empty(capacity, RECORD),
+            records=np.empty(capacity + rows, RECORD),
             lists=np.empty(capacity * self.list_count, np.int64),
         )

@@ -212,22 +212,17 @@ def place_records(
 ) -> None:
     held, branch = draft.nodes[node], division.branch
     apply_test(data, draft.tests, held["test"], draft.routes, records, branch)
-    # By branch: the weight, the mass, and the sum of the target or of the class positions.
-    sums, unplaced = search.totals, 0
-    for side in range(2):
-        sums[side, 0], sums[side, 1], sums[side, 2] = 0.0, 0.0, 0.0
+    # For each branch: the weight, the mass, and the sum of the target or of the class positions.
+    low, high, unplaced = (0.0, 0.0, 0.0), (0.0, 0.0, 0.0), 0
     for position in range(len(records)):
-        record, side = records[position], branch[position]
-        unplaced += side < 0
-        if side >= 0:
-            mass = record["weight"] * method.masses[record["label"]]
-            sums[side, 0] += record["weight"]
-            sums[side, 1] += mass
-            sums[side, 2] += mass * (
-                method.targets[record["row"]] if len(method.targets) else record["label"]
-            )
+        record, is_low, is_high = records[position], branch[position] == 0, branch[position] == 1
+        weight, unplaced = record["weight"], unplaced + (branch[position] < 0)
+        mass = weight * method.masses[record["label"]]
+        total = mass * (method.targets[record["row"]] if len(method.targets) else record["label"])
+        low = low[0] + is_low * weight, low[1] + is_low * mass, low[2] + is_low * total
+        high = high[0] + is_high * weight, high[1] + is_high * mass, high[2] + is_high * total
     # Ties go to what rpart calls the right child: the one with the higher mean.
-    sides, right = (sums[0, 0], sums[1, 0]), int(sums[0, 2] * sums[1, 1] < sums[1, 2] * sums[0, 1])
+    sides, right = (low[0], high[0]), int(low[2] * high[1] < high[2] * low[1])
     field = data.fields[draft.tests[held["test"]]["field"]]
     can_miss = field["gaps"] or (field["kind"] != CONTINUOUS and field["levels"] > 2)
     if method.surrogates and (can_miss or not method.spares_surrogates):

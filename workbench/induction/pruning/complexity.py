@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,8 +10,12 @@ from workbench.induction.dataset import Dataset
 from workbench.induction.draft import cut_back
 from workbench.induction.kernel import kernel
 from workbench.induction.pruning.held_out import node_losses
+from workbench.induction.threads import map_jobs
 from workbench.induction.tree import Flags, Floats, Ints, Longs, Structs, Tree
 from workbench.task import Task
+
+# One tree of a small table cannot keep all cores busy; several of a large one would take too much memory.
+_MOST_VALUES_FOR_FOLDS_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,16 +73,29 @@ class Subtrees:
     ) -> "Subtrees":
         """`grow` takes each record's weight and the least price per leaf."""
         typical = np.append(10 * self.prices[0], np.sqrt(self.prices[:-1]) * np.sqrt(self.prices[1:]))
-        sums, whole = np.zeros((2, len(self.prices))), float(weights.sum())
-        for number, fold in enumerate(folds):
-            part, growing = task.part(number / len(folds), (number + 1) / len(folds)), weights * ~fold
+        whole = float(weights.sum())
+
+        def judged(number: int, part: Task) -> Floats:
+            growing = weights * ~folds[number]
             share = float(growing.sum()) / whole
-            if 0 < share < 1:
-                rival = Subtrees.of(grow(growing, share * self.prices[-1], part), share * self.prices[-1])
-                by_node = node_losses(rival.tree, dataset, weights * fold, losses, part.part(1, 1))
-                for total, each in zip(sums, by_node, strict=True):
-                    total += _over_leaves(rival.tree, rival.complexities, share * typical, each)
-        return self._with_errors(sums[0], sums[1], whole)
+            if not 0 < share < 1:
+                return np.zeros((2, len(typical)))
+            rival = Subtrees.of(grow(growing, share * self.prices[-1], part), share * self.prices[-1])
+            by_node = node_losses(rival.tree, dataset, weights - growing, losses, part.part(1, 1))
+            return np.array(
+                [_over_leaves(rival.tree, rival.complexities, share * typical, each) for each in by_node]
+            )
+
+        numbers = range(len(folds))
+        if dataset.codes.size <= _MOST_VALUES_FOR_FOLDS_AT_ONCE:
+            sums = map_jobs(partial(judged, part=task.silent()), numbers, task)
+        else:
+            sums = [
+                judged(number, task.part(number / len(folds), (number + 1) / len(folds)))
+                for number in numbers
+            ]
+        errors, squares = np.sum(sums, axis=0)
+        return self._with_errors(errors, squares, whole)
 
     def _with_errors(self, errors: Floats, squares: Floats, weight: float) -> "Subtrees":
         scale = self.tree.nodes["weight"][0] / weight
