@@ -7,8 +7,8 @@ import numpy as np
 
 from workbench.gui.views.drawing import NORMAL, SMALL
 from workbench.gui.views.tree.facts import Facts, in_sight
-from workbench.gui.views.tree.layout import tidy_centers
 from workbench.induction.tree import Flags, Floats, Longs
+from workbench.reporting.tree_layout import tidy_centers
 
 LABEL_HEIGHT = 17
 """Above each box, for its condition."""

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from workbench.gui.views.tree.layout import tidy_centers
+from workbench.reporting.tree_layout import tidy_centers
 
 SIBLING_GAP, COUSIN_GAP = 8, 14
 
