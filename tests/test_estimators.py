@@ -107,7 +107,7 @@ def test_a_bad_parameter_is_named_at_fit():
 
 
 def test_importing_the_package_loads_nothing_heavy():
-    script = "import sys, workbench; print([name for name in ('PySide6', 'sklearn', 'numba') if name in sys.modules])"
+    script = "import sys, workbench; print(list({'PySide6', 'sklearn', 'numba'} & set(sys.modules)))"
     assert (
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
         == "[]\n"

@@ -140,7 +140,8 @@ def growth(seed):
             estimator = ours(work, tables[0][1]).fit(*tables[0])
             few, many = (seconds(partial(estimator.predict, inputs)) for inputs, _target in tables)
             print(
-                f"ten times the rows, {work} on {shape}: fit {large / small:.1f}x ({large:.2f} s), scoring {many / few:.1f}x"
+                f"ten times the rows, {work} on {shape}: "
+                f"fit {large / small:.1f}x ({large:.2f} s), scoring {many / few:.1f}x"
             )
     times = []
     for levels in 100, 1000:
@@ -168,9 +169,8 @@ def peak_memory(work, seed):
 def memory(seed):
     for work in "c50", "cart":
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            print(
-                f"peak memory, {work} at 1M x 20: {process.submit(peak_memory, work, seed).result():.1f}x the table"
-            )
+            ratio = process.submit(peak_memory, work, seed).result()
+        print(f"peak memory, {work} at 1M x 20: {ratio:.1f}x the table")
 
 
 def main():

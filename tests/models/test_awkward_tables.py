@@ -146,9 +146,11 @@ def test_records_with_no_target_or_no_weight_are_left_out_and_counted(learner):
 
 
 def test_weights_with_winnowing_keep_the_useful_fields():
-    inputs, target = mixed(4, 1000, classes=2)
+    inputs, _target = mixed(4, 1000)
+    target = (inputs["fine"] > 0) | (inputs["group"] == "a")
     estimator = C50Classifier(winnow=True).fit(inputs, target, np.random.default_rng(0).uniform(1, 3, 1000))
-    assert {"fine", "group"} <= set(estimator.model_.importance)
+    assert estimator.model_.notes == ("Winnowing dropped: noise, tied, few, grade, flag.",)
+    assert estimator.score(inputs, target) == 1
 
 
 def test_the_scale_of_the_weights_does_not_matter(learner):
