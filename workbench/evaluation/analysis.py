@@ -82,14 +82,14 @@ def _evaluate(table: Table, scoring: Scoring, folds: int, task: Task) -> Evaluat
     measured_on = {part.records for part in parts}
     notes = caveats(scoring, target, truth, measured_on)
     cross_validated = scoring.cross_validated
-    if measured_on == {Records.TRAINING}:
-        if folds and not cross_validated and scoring.fit and scoring.learnt_from is not None:
-            try:
-                cross_validated = cross_validate(
-                    scoring.learnt_from, scoring.model.target, scoring.fit, folds, task
-                )
-            except WorkbenchError as error:
-                notes.append(_("Cross-validation was not possible: {reason}").format(reason=error))
+    wanted = folds and measured_on == {Records.TRAINING} and not cross_validated
+    if wanted and scoring.fit and scoring.learnt_from is not None:
+        try:
+            cross_validated = cross_validate(
+                scoring.learnt_from, scoring.model.target, scoring.fit, folds, task
+            )
+        except WorkbenchError as error:
+            notes.append(_("Cross-validation was not possible: {reason}").format(reason=error))
     if cross_validated:
         parts.append(cross_validated)
     return Evaluation(

@@ -58,7 +58,7 @@ class ClassCharts:
         for curve in self._curves:
             shares = curve.ranking.shares_to_draw()
             lines.append(curve.line(shares, measure(curve.ranking, shares)))
-        across = Axis(_("Share of the records, highest scores first"), "percent", 0, 1)
+        across = Axis(_("Records, highest scores first"), "percent", 0, 1)
         columns = [Column(each.name, measure(each.ranking, _TILES).tolist(), kind) for each in self._curves]
         sheet = Sheet((Column(_("Top records"), _TILES.tolist(), "percent"), *columns), sortable=False)
         return Section(title, Chart(across, up, (*lines, *marks, *extra), self._heading(title)), sheet)
@@ -76,6 +76,8 @@ class ClassCharts:
             share = ranking.records[cut] / ranking.total
             profit = float(ranking.profit(share, revenue, cost))
             peaks.append(Points([share], [profit], curve.color))
+            if curve.dash != "solid" and self._curves[0].dash == "solid":
+                continue  # new records say what to expect
             message = _("{name}: at most {profit}, from the top {share:.1%} (scores from {score:.3f}).")
             message = message if cut else _("{name}: no cut makes a profit.")
             score = ranking.thresholds[cut]

@@ -26,12 +26,13 @@ def number_sections(named: Sequence[tuple[str, Outcome]], target: Field) -> tupl
         title: str, axes: tuple[Axis, Axis], xs: list[Floats], ys: list[Floats], ideal: Line | Guide
     ) -> Section:
         kept = [thinned(x, y, 1 / len(named)) for x, y in zip(xs, ys, strict=True)]
+        drawn = sum(map(len, kept))
         points = [
-            Points(xs[place][rows], ys[place][rows], len(named) - 1 - place, names[place])
+            Points(xs[place][rows], ys[place][rows], len(named) - 1 - place, names[place], drawn)
             for place, rows in enumerate(kept)
         ]
         chart = Chart(*axes, (*points, ideal), f"{title}: {target.name}")
-        return Section(title, chart, sheet, thinning_note(sum(map(len, kept)), sum(map(len, xs))))
+        return Section(title, chart, sheet, thinning_note(drawn, sum(map(len, xs))))
 
     actual_axis, predicted_axis = (
         Axis(title.format(target=target.name), "date" if target.is_date else "number")

@@ -99,7 +99,7 @@ def _sections(
     corner: str, rows: list[str], columns: list[str], counts: NDArray[np.int64], test: ChiSquare
 ) -> tuple[Section, ...]:
     # Only a cell that departs clearly from independence is tinted.
-    tints = np.pad(np.where(np.abs(test.residuals) > 2, np.clip(test.residuals / 8, -1, 1), 0), (0, 1))
+    tints = np.pad(np.where(np.abs(test.residuals) > 2, np.clip(test.residuals / 12, -0.7, 0.7), 0), (0, 1))
     whole = np.pad(counts, (0, 1))
     whole[-1], whole[:, -1] = whole.sum(axis=0), [*counts.sum(axis=1), counts.sum()]
 
@@ -112,9 +112,7 @@ def _sections(
         names = Column(corner, [*rows, _("Total")][:height], "text")
         return Section(title, sheet=Sheet((names, *figures), sortable=False), notes=notes)
 
-    about = _(
-        "Adjusted residuals. Beyond ±2, a cell is fuller (blue) or emptier (amber) than chance explains."
-    )
+    about = _("Adjusted residuals: beyond ±2, a cell departs from independence by more than chance explains.")
     figures = (
         Column(_("Chi-square"), [test.statistic]),
         Column(_("df"), [test.freedom], "count", _("Degrees of freedom")),
@@ -123,7 +121,12 @@ def _sections(
         Column(_("Records"), [int(counts.sum())], "count"),
     )
     return (
-        section(_("Counts"), whole, "count"),
+        section(
+            _("Counts"),
+            whole,
+            "count",
+            *[_("Blue cells are fuller than chance explains, amber ones emptier.")] * bool(tints.any()),
+        ),
         section(_("Row %"), whole / whole[:, -1:], "percent"),
         section(_("Column %"), whole / whole[-1:], "percent"),
         section(_("Expected"), test.expected, "number"),

@@ -1,11 +1,12 @@
 """How many records have each value of a field."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
 import pydantic
 
-from workbench.data.fields import Level, Role
+from workbench.data.fields import Field, Level, Role
 from workbench.data.table import Table
 from workbench.exploring import choosing
 from workbench.exploring.categories import Categories
@@ -21,6 +22,11 @@ _ORDERS = (("value", N_("By value")), ("count", N_("By count")))
 _HALF_BAR = 0.38
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DistributionReport(Report):
+    field: Field
+
+
 class Distribution(Settings):
     field: FieldName = pydantic.Field(None, title=N_("Field"))
     color: ColorField = None
@@ -30,7 +36,7 @@ class Distribution(Settings):
     most_bars: int = pydantic.Field(
         40,
         ge=2,
-        le=500,
+        le=250,
         title=N_("Most bars"),
         description=N_("The rarest values beyond these share one bar."),
     )
@@ -51,7 +57,10 @@ class Distribution(Settings):
             order[:plain] = np.argsort(-bars.counts[:plain], kind="stable")
         names, places = tuple(bars.names[at] for at in order), np.arange(len(bars))
         axis = Axis(field.name, categories=names)
-        stacks = Stacks(axis, places - _HALF_BAR, places + _HALF_BAR, names, counts[:, order], classes, color)
+        is_target = field.role is Role.TARGET or field.scored is not None
+        own_colors = [bars.colors[at] for at in order if is_target]
+        sides = places - _HALF_BAR, places + _HALF_BAR
+        stacks = Stacks(axis, *sides, names, counts[:, order], classes, color, own_colors)
         fields = choosing.field_choice(
             table,
             "field",
@@ -60,4 +69,6 @@ class Distribution(Settings):
             field,
         )
         sections = stacks.sections(Column(field.name, names, "text"))
-        return Report(sections, choices=(fields, choosing.color_choice(table, color)))
+        return DistributionReport(
+            sections, choices=(fields, choosing.color_choice(table, color)), field=field
+        )

@@ -1,5 +1,7 @@
 """How the values of a numeric field are spread."""
 
+from itertools import pairwise
+
 import numpy as np
 import pydantic
 
@@ -51,7 +53,7 @@ class Histogram(Settings):
         counts = count_in_bins(values, edges, classes)
         texts = [number_text(edge, field) for edge in edges]
         widths = np.diff(edges)
-        names, starts = [f"[{a}, {b})" for a, b in zip(texts, texts[1:], strict=False)], edges[:-1]
+        names, starts = [f"[{a}, {b})" for a, b in pairwise(texts)], edges[:-1]
         if whole and widths[0] == 1:
             names, starts = texts[:-1], starts - 0.5
         elif not whole:

@@ -21,6 +21,7 @@ from workbench.task import Task
 
 _MOST_CATEGORIES = 40
 _JITTER = 0.3
+_LAYERS = 24
 
 
 class Scatter(Settings):
@@ -51,9 +52,16 @@ class Scatter(Settings):
                     values[kept] + bool(axis.categories) * random.uniform(-_JITTER, _JITTER, len(kept))
                     for values, axis in ((own_x, x_axis), (own_y, y_axis))
                 ]
-                points.append(Points(spread[0], spread[1], tint, name))
+                points.append((random.permutation(np.transpose(spread)), tint, name))
                 rows.append((name or _("All records"), len(own), *_summary(own_x, own_y, x_axis, y_axis)))
-        points.sort(key=lambda each: -np.size(each.x))  # lest a large class hide a small one
+        drawn = sum(len(spots) for spots, _tint, _name in points)
+        # The classes take turns, lest the last one hide the others.
+        turns = max(_LAYERS // len(points), 1) if len(points) > 1 else 1
+        layers = tuple(
+            Points(spots[turn::turns, 0], spots[turn::turns, 1], tint, name, drawn)
+            for turn in reversed(range(turns))
+            for spots, tint, name in points
+        )
         title = _("{y} against {x}").format(x=across.name, y=up.name)
         names, counts, x_means, y_means, correlations = zip(*rows, strict=True)
         columns = (
@@ -63,8 +71,8 @@ class Scatter(Settings):
             Column(_("Mean {field}").format(field=up.name), y_means),
             Column(_("Correlation"), correlations, "ratio"),
         )
-        section = Section(_("Plot"), Chart(x_axis, y_axis, tuple(points), title), Sheet(columns))
-        notes = thinning_note(sum(np.size(each.x) for each in points), len(x))
+        section = Section(_("Plot"), Chart(x_axis, y_axis, layers, title), Sheet(columns))
+        notes = thinning_note(drawn, len(x))
         notes += choosing.left_out_note(len(table) - len(x))
         choices = (
             choosing.field_choice(table, "x", _("X"), _can_be_placed, across),

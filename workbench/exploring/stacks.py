@@ -1,7 +1,7 @@
 """Bars that are split by class, as counts and as shares: what Distribution and Histogram both show."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from workbench.data.fields import Field
 from workbench.exploring.categories import Categories
 from workbench.language import _
-from workbench.reporting.chart import Axis, Bars, Chart
+from workbench.reporting.chart import Axis, Bars, Chart, Color, Labels, Mark
 from workbench.reporting.report import Column, Section, Sheet
 
 
@@ -24,6 +24,8 @@ class Stacks:
     """counts[class, bar]"""
     classes: Categories
     color: Field | None
+    own_colors: Sequence[Color] = ()
+    """Of each bar, if it is a class itself."""
 
     def sections(self, *leading: Column) -> tuple[Section, ...]:
         """`leading` names the bars in the sheets."""
@@ -34,6 +36,8 @@ class Stacks:
             Column(_("Share"), (totals / totals.sum()).tolist(), "percent"),
         )
         records = self._chart(self.counts, Axis(_("Records"), "whole", 0))
+        if self.axis.categories:
+            records = self._labelled(records, totals)
         if not self.color:
             return (Section(_("Counts"), records, Sheet(overall)),)
         shares = self.counts / np.where(totals, totals, np.nan)
@@ -50,6 +54,17 @@ class Stacks:
             Section(_("Counts"), records, Sheet((*overall, *counted))),
             Section(_("Shares"), filled, Sheet((*overall[:-1], *shared))),
         )
+
+    def _labelled(self, chart: Chart, totals: NDArray[np.int64]) -> Chart:
+        marks: Sequence[Mark] = chart.marks
+        if self.own_colors and not self.color:
+            marks = [
+                Bars(0, totals[bar], self.starts[bar], self.ends[bar], color, tips=(self._tip(bar),))
+                for bar, color in enumerate(self.own_colors)
+            ]
+        texts = tuple(f"{count:,} ({count / totals.sum():.1%})" for count in totals.tolist())
+        longer = replace(chart.x, high=float(totals.max()) * 1.28)
+        return replace(chart, x=longer, marks=(*marks, Labels(totals, (self.starts + self.ends) / 2, texts)))
 
     def _chart(self, lengths: NDArray[np.number], along: Axis) -> Chart:
         tops, marks = lengths.cumsum(axis=0), []

@@ -1,5 +1,7 @@
 """The Output dock: the report of one node of the current stream, in the view for its kind."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
@@ -19,14 +21,14 @@ from workbench.stream.runner import State
 class Outputs(QStackedWidget):
     wanted = Signal()
     """The dock should come forward."""
-    generated = Signal(Node, str)
-    """A node to add after the one with this id."""
     message = Signal(str)
     failed = Signal(str)
 
-    def __init__(self, workspace: Workspace, running: Running) -> None:
+    def __init__(
+        self, workspace: Workspace, running: Running, add_after: Callable[[Node, NodeId], NodeId | None]
+    ) -> None:
         super().__init__()
-        self._workspace, self._running = workspace, running
+        self._workspace, self._running, self._add_after = workspace, running, add_after
         self._panels: dict[type[ReportPanel], ReportPanel] = {}
         self._shown: dict[str, NodeId] = {}
         """By the document's id."""
@@ -117,7 +119,8 @@ class Outputs(QStackedWidget):
 
     def _generate(self, node: Node) -> None:
         if self.node_id and (inputs := self._workspace.current.graph.inputs(self.node_id)):
-            self.generated.emit(node, inputs[0])
+            if (added := self._add_after(node, inputs[0])) and not node.has_output:
+                self._running.run(self._workspace.current, [added])
 
 
 def report_of(document: Document, node_id: NodeId) -> Report | None:

@@ -4,6 +4,8 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
 
+import numpy as np
+
 from workbench.data.table import Table
 from workbench.evaluation.charts import ChartSettings, evaluate
 from workbench.exploring.audit import Audit
@@ -27,7 +29,8 @@ class ExploringNode(OutputNode):
     def report(self, table: Table, task: Task) -> Report: ...
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
-        return Result(output=self.report(inputs[0], context.task))
+        with np.errstate(all="ignore"):  # a figure too large for a float is shown as infinite
+            return Result(output=self.report(inputs[0], context.task))
 
     def relies_on(self) -> list[str]:
         values = (getattr(self, setting) for setting in self.naming)

@@ -53,11 +53,13 @@ class Points:
     y: ArrayLike
     color: Color = "accent"
     name: str = ""
+    crowd: int = 0
+    """How many points the whole chart has, if others are to look the same as these."""
 
     @property
     def look(self) -> tuple[float, float]:
         """Diameter and opacity: the more points, the smaller and fainter."""
-        count = np.size(self.x)
+        count = self.crowd or np.size(self.x)
         return (
             (9, 1) if count <= 3 else (7, 0.75) if count <= 150 else (5, 0.6) if count <= 1500 else (4, 0.5)
         )
@@ -95,7 +97,18 @@ class Guide:
     width: float = 1.2
 
 
-Mark = Line | Points | Bars | Guide
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Each text starts just right of its point."""
+
+    x: ArrayLike
+    y: ArrayLike
+    texts: tuple[str, ...]
+    color: Color = "muted"
+    name: str = ""
+
+
+Mark = Line | Points | Bars | Guide | Labels
 
 
 @dataclass(frozen=True, eq=False)

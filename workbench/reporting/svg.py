@@ -8,7 +8,18 @@ from unicodedata import east_asian_width
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from workbench.reporting.chart import DASH_PATTERNS, Bars, Chart, Color, Guide, Line, Mark, Points, Span
+from workbench.reporting.chart import (
+    DASH_PATTERNS,
+    Bars,
+    Chart,
+    Color,
+    Guide,
+    Labels,
+    Line,
+    Mark,
+    Points,
+    Span,
+)
 from workbench.reporting.colors import class_hex
 from workbench.reporting.ticks import ticks
 
@@ -34,7 +45,7 @@ class _Page:
         tall = max(height - 110, _CATEGORY_HEIGHT * len(chart.y.categories))
         self._bottom = self._top + tall
         self._y_ticks = ticks(chart.y, spans[1], tall, upright=True)
-        labels = min(max((_width(text) for _at, text in self._y_ticks), default=0), _WIDEST_LABEL)
+        labels = min(max((text_width(text) for _at, text in self._y_ticks), default=0), _WIDEST_LABEL)
         self._left, self._right = round(_EDGE + 28 + labels), width - 2 * _EDGE
         self._height = round(self._bottom + 54)
 
@@ -59,26 +70,26 @@ class _Page:
         yield f'<path d="M{left} {top}V{bottom}H{right}" stroke="{_FRAME}" fill="none"/>'
         room = (right - left) / max(len(x_ticks), 1) - 4 if chart.x.categories else _WIDEST_LABEL
         for at, text in x_ticks:
-            yield _text(float(self._x(at)), bottom + 17, _fitted(text, room), "middle")
+            yield _text(float(self._x(at)), bottom + 17, fitted(text, room), "middle")
         for at, text in self._y_ticks:
-            yield _text(left - 7, float(self._y(at)) + 4, _fitted(text, _WIDEST_LABEL), "end")
-        yield _text((left + right) / 2, bottom + 39, _fitted(chart.x.title, right - left), "middle")
-        turned = _text(0, 0, _fitted(chart.y.title, bottom - top), "middle")
+            yield _text(left - 7, float(self._y(at)) + 4, fitted(text, _WIDEST_LABEL), "end")
+        yield _text((left + right) / 2, bottom + 39, fitted(chart.x.title, right - left), "middle")
+        turned = _text(0, 0, fitted(chart.y.title, bottom - top), "middle")
         yield f'<g transform="translate({_EDGE + 8} {(top + bottom) / 2}) rotate(-90)">{turned}</g>'
-        yield _text(_EDGE, _EDGE + 10, _fitted(chart.title, (width - 2 * _EDGE) * 0.75), size=15)
+        yield _text(_EDGE, _EDGE + 10, fitted(chart.title, (width - 2 * _EDGE) * 0.75), size=15)
         for mark, x, y in self._legend:
             if isinstance(mark, Line | Guide):
                 yield f'<path d="M{x:.1f} {y}h20" {_stroke(mark)}/>'
             else:
                 shape = f'x="{x + 10:.1f}" y="{y - 5}" width="10" height="10" rx="2"'
                 yield f'<rect {shape} fill="{_hex(mark.color)}"/>'
-            yield _text(x + 25, y + 4, _fitted(mark.name, width - 2 * _EDGE - 25))
+            yield _text(x + 25, y + 4, fitted(mark.name, width - 2 * _EDGE - 25))
         yield "</svg>"
 
     def _legend_places(self) -> Iterator[tuple[Mark, float, int]]:
         x, y = float(_EDGE), _EDGE + 6 + 26 * bool(self._chart.title)
         for mark in self._chart.legend:
-            needed = _width(mark.name) + 37
+            needed = text_width(mark.name) + 37
             if x > _EDGE and x + needed > self._width:
                 x, y = _EDGE, y + _LEGEND_LINE
             yield mark, x, y
@@ -103,6 +114,10 @@ class _Page:
         x, y = self._x(mark.x), self._y(mark.y)
         known = np.isfinite(x + y)
         spots = list(zip(x[known].tolist(), y[known].tolist(), strict=True))
+        if isinstance(mark, Labels):
+            return "".join(
+                _text(a + 5, b + 4, text, size=11) for a, b, text in zip(x, y, mark.texts, strict=True)
+            )
         if isinstance(mark, Points):
             return _dots(spots, mark.color, *mark.look)
         moves = np.where(np.append(False, known)[:-1], "L", "M")[known]
@@ -141,15 +156,15 @@ def _escaped(text: str) -> str:
     return escape(_NOT_IN_XML.sub(" ", text))
 
 
-def _width(text: str) -> float:
+def text_width(text: str) -> float:
     """A generous guess, since the reader's font is not known."""
     return sum(12 if east_asian_width(each) in "WF" else 8.5 if each.isupper() else 6.8 for each in text)
 
 
-def _fitted(text: str, room: float) -> str:
-    if _width(text) <= room:
+def fitted(text: str, room: float) -> str:
+    if text_width(text) <= room:
         return text
     kept = text[: int(room / 6)]
-    while kept and _width(kept) + 12 > room:
+    while kept and text_width(kept) + 12 > room:
         kept = kept[:-1]
     return kept + "…"

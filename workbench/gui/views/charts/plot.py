@@ -6,15 +6,15 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from workbench.gui import theme
 from workbench.gui.views.charts.looks import color_of, pen_of
 from workbench.gui.views.drawing import CENTER, SMALL, draw_text, font, widest_text
-from workbench.reporting.chart import Axis, Bars, Chart, Guide, Mark, Points, Span
+from workbench.reporting.chart import Axis, Bars, Chart, Guide, Labels, Mark, Points, Span
 from workbench.reporting.ticks import ticks
 
-_TITLE, _WIDEST_LABEL = 17, 150
+_TITLE, _WIDEST_LABEL, _CATEGORY_HEIGHT = 17, 150, 15
 
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
@@ -77,6 +77,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         super().__init__(axisItems={each.orientation: each for each in self._axes}, enableMenu=False)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.plotItem.hideButtons()
         self.plotItem.layout.setContentsMargins(4, 9, 20, 3)
         self.box = self.plotItem.vb
@@ -98,7 +99,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             for item in _items(mark, self.devicePixelRatioF()):
                 self.box.addItem(item, ignoreBounds=True)
         self.box.invertY(bool(chart.y.categories))
-        self.box.setMouseEnabled(x=not (chart.y.categories and not chart.x.categories), y=True)
+        self.box.setMouseEnabled(x=not chart.y.categories, y=not chart.y.categories)
+        self.setMinimumHeight(_CATEGORY_HEIGHT * len(chart.y.categories) + 60)
         self.box.setLimits(xMin=left, xMax=right, yMin=bottom, yMax=top)
         self.box.setLimits(minXRange=(right - left) / 1e3, minYRange=(top - bottom) / 1e3)
         self.show_part(spans)
@@ -122,6 +124,14 @@ def _items(mark: Mark, pixel_ratio: float) -> list[Any]:
         bars = pg.BarGraphItem(**sides, pen=pg.mkPen(None), brush=color_of(mark.color))
         return [bars] if mark.sides.size else []
     x, y = np.asarray(mark.x, float), np.asarray(mark.y, float)
+    if isinstance(mark, Labels):
+        labels = [
+            pg.TextItem(text, color_of(mark.color), anchor=(0, 0.5)) for text in mark.texts
+        ]  # plain text
+        for item, across, up in zip(labels, x, y, strict=True):
+            item.setFont(font(SMALL))
+            item.setPos(across, up)
+        return labels
 
     def dots(size: float, opacity: float) -> Any:
         return pg.ScatterPlotItem(x, y, size=size, pen=None, brush=color_of(mark.color, opacity))

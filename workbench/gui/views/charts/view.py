@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QToolTip, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QScrollArea, QToolTip, QVBoxLayout, QWidget
 
 from workbench.gui import theme
 from workbench.gui.background import Background
 from workbench.gui.views.charts.legend import Legend
 from workbench.gui.views.charts.pointer import reading
+from workbench.gui.views.frames import trim
 from workbench.gui.views.wording import tip
-from workbench.reporting.chart import Chart, Span
+from workbench.reporting.chart import Axis, Chart, Span
 
 if TYPE_CHECKING:
     from workbench.gui.views.charts.plot import Plot
@@ -62,7 +63,12 @@ class ChartView(QWidget):
 
         self.plot = Plot()
         self.plot.viewport().installEventFilter(self)
-        self._column.addWidget(self.plot, 1)
+        scrolled = QScrollArea(widgetResizable=True)  # for more categories than there is room to name
+        scrolled.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        trim(scrolled)
+        scrolled.setWidget(self.plot)
+        self.setFocusProxy(scrolled)
+        self._column.addWidget(scrolled, 1)
         self._draw()
 
     def _toggle(self, name: str) -> None:
@@ -72,9 +78,7 @@ class ChartView(QWidget):
     def _draw(self) -> None:
         self.legend.set_marks(self.chart.legend if self.chart else [], self._hidden)
         if self.plot:
-            self.plot.setVisible(self.chart is not None)
-            if chart := self._visible():
-                self.plot.draw(chart)
+            self.plot.draw(self._visible() or Chart(Axis(), Axis(), ()))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
@@ -85,6 +89,9 @@ class ChartView(QWidget):
             painter.fillRect(self.rect(), theme.colors().surface)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Wheel and self.chart and self.chart.y.categories:
+            event.ignore()  # it scrolls instead
+            return True
         if not (isinstance(event, QMouseEvent) and self.plot and (chart := self._visible())):
             return False
         value = self.plot.value_at(event.position())

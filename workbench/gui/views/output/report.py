@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QMimeData, QPoint, Qt, Signal
+from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QAction, QContextMenuEvent, QPalette
 from PySide6.QtWidgets import QApplication, QComboBox, QHBoxLayout, QLabel, QMenu, QStackedWidget, QWidget
 
@@ -14,6 +14,7 @@ from workbench.data.table import Table
 from workbench.data.writing import write_table
 from workbench.gui import theme
 from workbench.gui.background import Background
+from workbench.gui.icons import icon
 from workbench.gui.views.charts.pictures import picture_actions
 from workbench.gui.views.charts.view import ChartView
 from workbench.gui.views.drawing import SMALL, font
@@ -49,7 +50,7 @@ class ReportPanel(Panel):
         self.numbers_action = self.action("table", _("Numbers"), self._show_section)
         self.numbers_action.setCheckable(True)
         self.numbers_action.setToolTip(_("Show the numbers behind the chart"))
-        self.generate_action = QAction(_("Generate"), self)
+        self.generate_action = QAction(icon("add"), _("Generate"), self)
         self.generate_menu = QMenu(self)
         self.generate_menu.aboutToShow.connect(self._refill_generate_menu)
         self.generate_action.setMenu(self.generate_menu)
@@ -171,14 +172,12 @@ class ReportPanel(Panel):
             action.setEnabled(node is not None)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        if self.report:
-            self._pop_up(event.globalPos())
-
-    def _pop_up(self, at: QPoint) -> None:
+        if not self.report:
+            return
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addActions(list(self._buttons))
-        menu.popup(at)
+        menu.popup(event.globalPos())
 
     def _copy_sheet(self) -> None:
         def put(kinds: dict[str, bytes]) -> None:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QLabel,
@@ -129,7 +129,7 @@ class SheetView(QTableView):
             widest = max(
                 widest_text(map(column.text, rows), font()), text_width(column.title, font(SMALL, True))
             )
-            return min(round(widest) + 20, _WIDEST_COLUMN)
+            return min(max(round(widest) + 20, 56), _WIDEST_COLUMN)
 
         self.verticalHeader().setFixedWidth(width(sheet.columns[0]))
         for place, column in enumerate(self.figures.columns):
@@ -160,6 +160,13 @@ class SheetView(QTableView):
 
 
 class _Names(QHeaderView):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(
+                0, self.length() - self.offset(), self.width(), self.height(), theme.colors().surface
+            )
+
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
         colors = theme.colors()
         is_chosen = self.selectionModel().isSelected(self.model().index(section, 0))
