@@ -16,6 +16,9 @@ _HOMES = {
     "CARTRegressor": "workbench.estimators",
 }
 
+WORKER_OPTION = "--svm-worker"
+"""Makes the program serve as the child process of another copy of itself."""
+
 __all__ = ["WorkbenchError"]
 __all__ += _HOMES
 

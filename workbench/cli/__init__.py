@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 
+from workbench import WORKER_OPTION
 from workbench.cli.console import INTERRUPTED, Parser, carry_out, path_argument, prepare_streams, say
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _
@@ -24,6 +25,8 @@ COMMANDS = {
 
 def main(words: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if words is None else words)
+    if words == [WORKER_OPTION]:
+        import_module("workbench.models.statistical.worker").serve()
     prepare_streams()
     try:
         if words and words[0] in COMMANDS:

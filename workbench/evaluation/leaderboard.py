@@ -1,0 +1,186 @@
+"""Cross-validating many learners on the same folds, side by side."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from time import monotonic
+
+import numpy as np
+
+from workbench.data.table import Table
+from workbench.errors import WorkbenchError
+from workbench.evaluation.cross_validation import Fold, Folds, fold_score
+from workbench.evaluation.curves import Ranking
+from workbench.evaluation.figures import Truth
+from workbench.induction.threads import thread_count
+from workbench.induction.tree import Floats
+from workbench.language import _
+from workbench.models.model import Learner, Model
+from workbench.task import Cancelled, Task
+
+_POLL_SECONDS = 0.05
+_MOST_BYTES_OF_FOLDS = 2**29
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    learner: Learner
+
+
+@dataclass(frozen=True)
+class Measures:
+    score: float
+    """Accuracy, or root mean squared error."""
+    standard_error: float
+    auc: float | None
+    size: float
+    seconds: float
+    """Both are medians over the folds."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    candidate: Candidate
+    folds_done: int = 0
+    began: float | None = None
+    measures: Measures | None = None
+    refusal: str = ""
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.measures or self.refusal)
+
+
+@dataclass(frozen=True)
+class Standings:
+    entries: tuple[Entry, ...]
+    by_class: bool
+    folds: int
+    records: int
+    baseline: float
+    """The score of always guessing the commonest class, or the mean."""
+
+    @property
+    def ranked(self) -> list[Entry]:
+        """Best first, then those to come, then those that could not run."""
+        return sorted(self.entries, key=lambda each: (bool(each.refusal), self._shortfall(each)))
+
+    @property
+    def contenders(self) -> list[Entry]:
+        """The best, and those within one of its standard errors."""
+        best = self.ranked[0]
+        if not best.measures:
+            return []
+        limit = self._shortfall(best) + best.measures.standard_error + 1e-12 * best.measures.score
+        return [each for each in self.ranked if self._shortfall(each) <= limit]
+
+    @property
+    def simplest(self) -> Entry | None:
+        return min(self.contenders, key=lambda each: each.measures.size if each.measures else 0, default=None)
+
+    def _shortfall(self, entry: Entry) -> float:
+        return entry.measures.score * (-1 if self.by_class else 1) if entry.measures else np.inf
+
+
+def compare(
+    table: Table,
+    folds: Folds,
+    candidates: Sequence[Candidate],
+    most_seconds: float,
+    task: Task,
+    show: Callable[[Standings], None],
+) -> Standings:
+    """`show` hears of every fold. A candidate that runs for over `most_seconds` is given up."""
+    truth, entries = folds.truth, [Entry(each) for each in candidates]
+    guess = truth.baseline(truth.known)
+    baseline = fold_score(truth.figures(np.full_like(truth.values, guess), truth.known, guess))
+    standings = Standings((), bool(truth.classes), len(folds), len(folds.records), baseline)
+    stoppers = [Task() for _each in candidates]
+    fold: Callable[[int], Fold] = partial(folds.fold, task=task.silent())
+    if table.nbytes * len(folds) < _MOST_BYTES_OF_FOLDS:
+        fold = cache(fold)
+
+    def run(place: int) -> None:
+        def note(**changes: object) -> None:
+            entries[place] = replace(entries[place], **changes)  # type: ignore[arg-type]
+
+        note(began=monotonic())
+        trial = _Trial(truth, guess)
+        try:
+            for number in range(len(folds)):
+                trial.add(candidates[place].learner, fold(number), stoppers[place])
+                note(folds_done=number + 1)
+            note(measures=trial.measures())
+        except WorkbenchError as error:
+            note(refusal=str(error))
+        except Cancelled:
+            note(refusal=_("It took too long. Raise the time limit, or put a Sample node first."))
+
+    pool = ThreadPoolExecutor(thread_count(), thread_name_prefix="leaderboard")
+    try:
+        running = {pool.submit(run, place) for place in range(len(entries))}
+        while running:
+            done, running = wait(running, _POLL_SECONDS)
+            for future in done:
+                future.result()
+            if (now := tuple(entries)) != standings.entries:
+                show(standings := replace(standings, entries=now))
+            for entry, stopper in zip(now, stoppers, strict=True):
+                if entry.began is not None and monotonic() - entry.began > most_seconds:
+                    stopper.cancel()
+            shares = [1 if each.is_over else each.folds_done / len(folds) for each in now]
+            message = _("Compared {done} of {count} models")
+            task.report(float(np.mean(shares)), message.format(done=shares.count(1), count=len(now)))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        for stopper in stoppers:
+            stopper.cancel()
+    return standings
+
+
+class _Trial:
+    """One learner's results, fold by fold."""
+
+    def __init__(self, truth: Truth, guess: float) -> None:
+        self._truth, self._guess = truth, guess
+        self._predicted, self._counted = np.zeros_like(truth.values), np.zeros(len(truth.values), bool)
+        self._results: list[tuple[float, float, float]] = []
+        self._aucs: list[float] = []
+
+    def add(self, learner: Learner, fold: Fold, task: Task) -> None:
+        if not len(fold.rows):
+            return
+        truth, began = self._truth, monotonic()
+        # A table remembers what was grown from it, which would flatter the next learner's time.
+        model = learner.fit(replace(fold.training), task)
+        seconds = monotonic() - began
+        prediction = model.predict(fold.held_out.frame, task, probabilities=True)
+        self._predicted[fold.rows] = truth.coded(prediction.values, model.target.values)
+        rows = np.zeros_like(self._counted)
+        rows[fold.rows] = self._counted[fold.rows] = True
+        score = fold_score(truth.figures(self._predicted, rows, self._guess))
+        self._results.append((score, model.size, seconds))
+        if prediction.probabilities is not None:
+            self._add_auc(model, prediction.probabilities, fold)
+
+    def _add_auc(self, model: Model, probabilities: Floats, fold: Fold) -> None:
+        """The mean over the classes, each against the rest."""
+        classes = self._truth.coded(np.arange(len(model.target.values)), model.target.values)
+        actual = self._truth.values[fold.rows]
+        found = [Ranking.of(probabilities[:, at], actual == each).auc for at, each in enumerate(classes)]
+        if known := [each for each in found if each is not None]:
+            self._aucs.append(float(np.mean(known)))
+
+    def measures(self) -> Measures:
+        if len(self._results) < 2:
+            raise WorkbenchError(_("There are too few records to cross-validate."))
+        scores, sizes, seconds = np.array(self._results).T
+        return Measures(
+            score=fold_score(self._truth.figures(self._predicted, self._counted, self._guess)),
+            standard_error=float(scores.std(ddof=1) / np.sqrt(len(scores))),
+            auc=float(np.mean(self._aucs)) if self._aucs else None,
+            size=float(np.median(sizes)),
+            seconds=float(np.median(seconds)),
+        )

@@ -1,0 +1,1 @@
+"""The views of models that are not trees."""

@@ -1,0 +1,55 @@
+"""Arrays of numbers in JSON, and the checks that make a stranger's safe to use."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import PlainSerializer, PlainValidator
+
+from workbench.induction.tree import Floats
+
+
+def _parsed(stored: Any) -> Floats:
+    given = np.asarray(stored)
+    require(given.dtype.kind in "if" and np.isfinite(given).all(), "an array does not hold usable numbers")
+    # One memory layout, so that sums run in the same order before saving and after.
+    return np.ascontiguousarray(given, float)
+
+
+Array = Annotated[Floats, PlainValidator(_parsed), PlainSerializer(lambda array: array.tolist())]
+
+
+def require(holds: Any, fault: str = "its parts do not match") -> None:
+    if not holds:
+        raise ValueError(fault)
+
+
+def softmax(scores: Floats) -> Floats:
+    """Each row of log-odds as probabilities."""
+    # NumPy reduces along short rows slowly, so classes go first.
+    powers = np.array(scores.T, order="C")
+    powers -= powers.max(axis=0)
+    np.exp(powers, out=powers)
+    powers /= powers.sum(axis=0)
+    return powers.T
+
+
+def against_first(scores: Floats) -> Floats:
+    """Probabilities, from the log-odds of every class but the first against the first."""
+    return softmax(np.vstack([np.zeros(len(scores)), scores.T]).T)
+
+
+def mean_and_spread(values: Floats) -> tuple[float, float]:
+    """Mean and standard deviation, even of numbers whose squares would overflow or vanish."""
+    low, high = float(values.min()), float(values.max())
+    middle, reach = low / 2 + high / 2, high / 2 - low / 2
+    if not reach:
+        return low, 0.0
+    scaled = (values - middle) / reach
+    return middle + reach * float(scaled.mean()), reach * float(scaled.std())
+
+
+def sample_rows(count: int, most: int) -> np.ndarray:
+    """The positions, in order, of a repeatable random sample of at most so many records."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
