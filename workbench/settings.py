@@ -1,10 +1,11 @@
 """Settings are declared once; dialogs, files, options and estimators are all made from the declaration."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic.fields import FieldInfo
 
 from workbench.errors import WorkbenchError
 from workbench.language import _
@@ -56,6 +57,18 @@ class Settings(Frozen):
     def changed(self, **values: Any) -> Self:
         return self.checked(**{**dict(self), **values})
 
+    def in_words(self) -> Iterator[tuple[str, str, bool]]:
+        """Each setting that is in force: its title, its value, and whether that is the default."""
+        for name, declared in type(self).model_fields.items():
+            mark, value = shown(declared), getattr(self, name)
+            if mark.editor != "hidden" and (not mark.when or getattr(self, mark.when[0]) in mark.when[1]):
+                title = next((title for choice, title in mark.choices if choice == value), "")
+                yield (
+                    _(declared.title or name),
+                    _(title) if title else _worded(value),
+                    value == declared.default,
+                )
+
     def remark(self) -> str:
         """What the current values come to, shown live under the form."""
         return ""
@@ -77,7 +90,10 @@ class Shown:
         "number_field",
         "fields",
         "number_fields",
+        "common_fields",
         "expression",
+        "rows",
+        "recoding",
         "target_class",
         "costs",
         "priors",
@@ -85,3 +101,19 @@ class Shown:
         "hidden",
     ] = ""
     """A special editor; by default the type decides."""
+
+
+def shown(declared: FieldInfo) -> Shown:
+    return next((mark for mark in reversed(declared.metadata) if isinstance(mark, Shown)), Shown())
+
+
+def _worded(value: object) -> str:
+    if isinstance(value, bool):
+        return _("Yes") if value else _("No")
+    if isinstance(value, BaseModel):
+        return ", ".join(f"{name} {part}" for name, part in value)
+    if value in (None, "", ()):
+        return "–"
+    if isinstance(value, tuple):
+        return "; ".join(map(_worded, value))
+    return f"{value:.15g}" if isinstance(value, float) else str(value)

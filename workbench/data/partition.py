@@ -30,7 +30,7 @@ def deal(
     if not index.is_unique:
         firsts = table.take(~index.duplicated())
         return deal(firsts, shares, seed, stratify_by).take(firsts.frame.index.get_indexer(index))
-    lots = _lots(table.frame.index.to_numpy(), seed)
+    drawn_lots = lots(table.frame.index.to_numpy(), seed)
     parts = np.zeros(len(table), np.int16)
     if stratify_by is None:
         groups = [np.arange(len(table))]
@@ -40,7 +40,7 @@ def deal(
     fractions = np.asarray(shares, float) / sum(shares)
     dealt = np.zeros(len(fractions), np.int64)
     for rows in groups:
-        drawn = lots[rows]
+        drawn = drawn_lots[rows]
         sizes = _sizes(len(rows), fractions, dealt)
         dealt += sizes
         starts = np.cumsum(sizes)[:-1]
@@ -68,7 +68,7 @@ def with_partition(table: Table, parts: NDArray[np.integer]) -> Table:
     return table.with_fields(*earlier).with_column(field, column)
 
 
-def _lots(row_numbers: NDArray[np.integer], seed: int) -> NDArray[np.uint64]:
+def lots(row_numbers: NDArray[np.integer], seed: int) -> NDArray[np.uint64]:
     """SplitMix64, which gives different rows different lots, the same on every machine."""
     start = _mixed(np.array([seed % 2**64], np.uint64))
     return _mixed(row_numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + start)

@@ -107,6 +107,10 @@ class Table:
             return np.ones(len(self), bool)
         return ~(self.frame.index.duplicated() & self.training_rows())
 
+    def learning_rows(self) -> NDArray[np.bool_]:
+        """The rows that a step learns from: training rows, each once."""
+        return self.training_rows() & self.originals()
+
     def take(self, rows: NDArray[np.bool_] | NDArray[np.integer]) -> "Table":
         """The rows picked by a mask or by position."""
         return replace(self, frame=self.frame.iloc[rows])

@@ -103,6 +103,11 @@ def numbers(column: pd.Series, field: Field) -> NDArray[np.float64]:
     return values
 
 
+def column_values(column: pd.Series, field: Field) -> NDArray[np.int32] | NDArray[np.float64]:
+    """Level positions with -1 for missing, or numbers with NaN."""
+    return category_codes(column, field) if field.is_categorical else numbers(column, field)
+
+
 def declared_numbers(field: Field) -> list[float]:
     """The missing codes that are numbers, or dates in seconds."""
     parsed = (_parsed(code, field) for code in field.missing_codes)
@@ -111,14 +116,15 @@ def declared_numbers(field: Field) -> list[float]:
 
 def as_texts(column: pd.Series, field: Field) -> pd.Categorical:
     """The column as categories of text, missing where a missing code stands."""
+    coded = column.array if isinstance(column.dtype, pd.CategoricalDtype) else None
+    if isinstance(column.dtype, pd.StringDtype):
+        coded = pd.Categorical.from_codes(*pd.factorize(column), validate=False)
+    if isinstance(coded, pd.Categorical) and coded.categories.dtype == "str" and not field.missing_codes:
+        return coded.as_unordered() if coded.ordered else coded
     codes, found = distinct(column)
     texts = pd.Series([label(value) for value in found], dtype="str")
-    if field.missing_codes:
-        texts = texts.mask(positions(found, field.missing_codes) >= 0)
-    lookup, categories = pd.factorize(texts)
-    if len(categories) < len(found):
-        codes = np.append(lookup, -1).astype(codes.dtype).take(codes)
-    return pd.Categorical.from_codes(codes, categories, validate=False)
+    lookup, categories = pd.factorize(texts.mask(positions(found, field.missing_codes) >= 0))
+    return pd.Categorical.from_codes(np.append(lookup, -1).take(codes), categories, validate=False)
 
 
 def is_missing(column: pd.Series, field: Field) -> NDArray[np.bool_]:
@@ -165,11 +171,13 @@ def _number(cell: object, field: Field) -> float:
 def _not_readable(field: Field, cell: object) -> WorkbenchError:
     message = (
         _(
-            "The field “{name}” should hold dates, but has “{value}”. Correct it, or declare it a missing code."
+            "The field “{name}” should hold dates, but has “{value}”. "
+            "Correct it, or declare it a missing code."
         )
         if field.is_date
         else _(
-            "The field “{name}” should hold numbers, but has “{value}”. Correct it, or declare it a missing code."
+            "The field “{name}” should hold numbers, but has “{value}”. "
+            "Correct it, or declare it a missing code."
         )
     )
     return WorkbenchError(message.format(name=field.name, value=label(cell)))

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.data.table import Table
 from workbench.evaluation.results import Analysis
+from workbench.export.formats import Request
 from workbench.gui.document import Document
 from workbench.gui.running import Run
 from workbench.gui.views.results import ResultViews
@@ -42,6 +43,15 @@ class Presenter(QObject):
     @property
     def model(self) -> Model | None:
         return self._current().model
+
+    @property
+    def builder(self) -> NodeId | None:
+        """The node whose model is on show, if it is still in the stream."""
+        origins = (
+            each for each in self._current().origins if each.result and each.result.model is self.model
+        )
+        node_id = next((each.node_id for each in origins), None) if self.model else None
+        return node_id if self._document and node_id in self._document.graph.nodes else None
 
     @property
     def is_stale(self) -> bool:
@@ -147,6 +157,20 @@ class Presenter(QObject):
 def _result(document: Document, node_id: NodeId) -> Result | None:
     status = document.finished.get(node_id)
     return status.result if status else None
+
+
+def export_request(document: Document, model: Model) -> Request:
+    """The model, with the records that it scored in the last run and their analysis."""
+    holders = [
+        each for each in document.graph.nodes if (result := _result(document, each)) and result.model is model
+    ]
+    # Its own node comes first: a nugget may have scored records that have no target.
+    for node_id in sorted(holders, key=lambda each: each not in document.stream.models):
+        if (result := _result(document, node_id)) and result.table is not None:
+            return Request(
+                model, scored=(result.table, result.scorings), analysis=_gather(document, node_id).analysis
+            )
+    return Request(model)
 
 
 def _gather(document: Document, node_id: NodeId) -> _Showing:

@@ -11,6 +11,7 @@ from workbench.gui.running import Run, Running
 from workbench.gui.workspace import Workspace
 from workbench.language import _
 from workbench.stream.graph import NodeId
+from workbench.stream.node import Result
 from workbench.stream.runner import State, Status, located
 
 
@@ -93,6 +94,6 @@ class Reporter(QObject):
 
 
 def _doubts(status: Status) -> list[str]:
-    """What the reader could not settle, and the user should."""
-    notes = status.result.reader_notes if status.result else ()
-    return [note.text for note in notes if note.kind == "warning"]
+    """What a node could not settle, and the user should."""
+    result = status.result or Result()
+    return [*result.warnings, *(note.text for note in result.reader_notes if note.kind == "warning")]

@@ -14,13 +14,15 @@ from workbench.gui.canvas.view import Canvas
 from workbench.gui.dialogs.node_dialog import NodeDialog
 from workbench.gui.docks import Docks
 from workbench.gui.document import Document
+from workbench.gui.exporting import ExportDialog
+from workbench.gui.generator import Generator
 from workbench.gui.icons import icon
 from workbench.gui.manager import Manager
 from workbench.gui.messages import MessageList, Notice
 from workbench.gui.opener import Opener, local_files
 from workbench.gui.outputs import Outputs, report_of
 from workbench.gui.palette import NodePalette
-from workbench.gui.presenter import Presenter
+from workbench.gui.presenter import Presenter, export_request
 from workbench.gui.recovery import Recovery
 from workbench.gui.reporter import Reporter
 from workbench.gui.running import Run, Running
@@ -29,6 +31,7 @@ from workbench.gui.style import style_sheet
 from workbench.gui.views.results import ResultViews
 from workbench.gui.workspace import Workspace
 from workbench.language import _, ngettext
+from workbench.models.model import Model
 from workbench.stream.graph import NodeId
 from workbench.stream.node import Palette
 
@@ -41,6 +44,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(icon("workbench"))
         self._dress()
         self._preferences = QSettings(str(home / "window.ini"), QSettings.Format.IniFormat, self)
+        self._last_export: dict[str, str] = {}
         self.workspace = Workspace(self, self._preferences)
         self.running = Running(self)
         self.tabs = CanvasTabs(self.workspace)
@@ -53,7 +57,10 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(self.running)
         self.opener = Opener(self, self.workspace, self.tabs, self.running)
         self.recovery = Recovery(self.workspace, home / "autosave")
-        self.outputs = Outputs(self.workspace, self.running)
+        self.outputs = Outputs(
+            self.workspace, self.running, lambda node, after: self.tabs.canvas.edits.add_after(node, after)
+        )
+        self.generator = Generator(self.views, self.presenter, self.tabs)
         self.docks = Docks(self, self.views, self.manager, self.messages, self.outputs)
         self.commands = Actions(self)
         self._lay_out()
@@ -80,6 +87,12 @@ class MainWindow(QMainWindow):
         dialog.show()
         dialog.raise_()
         dialog.activateWindow()
+
+    def export_model(self, model: Model) -> None:
+        request = export_request(self.workspace.current, model)
+        dialog = ExportDialog(request, self.workspace.folder, self._last_export, self)
+        dialog.said.connect(self.status.say)
+        dialog.open()
 
     def run_from(self, document: Document, *node_ids: NodeId) -> None:
         self.running.run(document, document.graph.downstream(*node_ids))
@@ -116,8 +129,9 @@ class MainWindow(QMainWindow):
         self.opener.model_opened.connect(manager.load_model)
         self.opener.refused.connect(self.reporter.refusal)
         manager.open_requested.connect(self.opener.choose_model)
+        manager.export_requested.connect(self.export_model)
+        self.presenter.changed.connect(self.commands.refresh)
         manager.output_chosen.connect(self._show_node)
-        self.outputs.generated.connect(lambda node, after: self.tabs.canvas.edits.add_after(node, after))
         manager.model_chosen.connect(self.presenter.show_model)
         views.run_requested.connect(self.commands.run.trigger)
         for listed in (self.node_palette.strip, manager.models):

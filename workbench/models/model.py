@@ -38,6 +38,7 @@ class Learner(Settings):
     """Its name on the command line and in files."""
     title: ClassVar[str]
     description: ClassVar[str]
+    predicts_classes: ClassVar[bool] = True
     predicts_numbers: ClassVar[bool] = False
     prefix: ClassVar[str]
     """The letter in the names of scored fields: C gives `$C-` and `$CC-`."""

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from workbench.data.fields import Field, Level, Role
 from workbench.data.partition import deal
 from workbench.data.table import Table
-from workbench.data.values import category_codes, label, numbers
+from workbench.data.values import column_values, label, numbers
 from workbench.errors import WorkbenchError
 from workbench.induction.tree import Floats, Ints, Longs
 from workbench.language import _, ngettext
@@ -70,11 +69,6 @@ class Training:
         """Each record's part, stratified by the target."""
         only_target = Table(self.table.schema, self.table.frame[[self.target.name]].iloc[self.rows])
         return deal(only_target, shares, seed, self.target.name)
-
-
-def column_values(column: pd.Series, field: Field) -> Ints | Floats:
-    """Level positions with -1 for missing, or numbers with NaN."""
-    return category_codes(column, field) if field.is_categorical else numbers(column, field)
 
 
 def infinite(field: Field) -> WorkbenchError:

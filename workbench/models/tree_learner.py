@@ -12,12 +12,13 @@ import numpy as np
 
 from workbench.data.fields import Field, Level
 from workbench.data.table import Table
+from workbench.data.values import column_values
 from workbench.errors import WorkbenchError
 from workbench.induction.threads import interruptible
 from workbench.induction.tree import Floats, Tree
 from workbench.language import _
 from workbench.models.model import Learner
-from workbench.models.training import Training, column_values, infinite
+from workbench.models.training import Training, infinite
 from workbench.task import Task
 
 if TYPE_CHECKING:

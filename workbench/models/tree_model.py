@@ -8,6 +8,7 @@ import pandas as pd
 import pydantic
 
 from workbench.data.fields import Field, Value
+from workbench.data.values import column_values
 from workbench.induction.rules.rule_set import VOTE_UNIT, RuleSet
 from workbench.induction.threads import interruptible
 from workbench.induction.tree import NO_LIMIT, Floats, Ints, Tree
@@ -17,7 +18,7 @@ from workbench.models.costs import cost_matrix
 from workbench.models.model import Model, Prediction
 from workbench.models.pruning import PruningSequence
 from workbench.models.stored_trees import StoredRuleSet, StoredTree, check_rule_set, check_tree
-from workbench.models.training import column_values, infinite
+from workbench.models.training import infinite
 from workbench.models.tree_learner import TreeLearner
 from workbench.task import Task
 
@@ -210,7 +211,7 @@ class TreeModel(Model):
     def _verdicts(self, inputs: "Inputs", task: Task) -> "Verdicts":
         from workbench.induction import classify
 
-        if self.learner.scoring == "smoothed_shares":
+        if self.is_rule_set or self.learner.scoring == "smoothed_shares":
             return classify.by_committee(self.rule_sets or self.trees, self.costs, inputs, task)
         if self.learner.scoring == "shares":
             return classify.by_shares(self.trees[0], inputs, task)

@@ -73,7 +73,7 @@ class FillerNode(StepNode, AimedNode):
             for field in self.inputs_in(table.schema)
             if is_missing(table.frame[field.name], field).any()
         ]
-        steps, notes, training = [], [], table.training_rows()
+        steps, notes, training = [], [], table.learning_rows()
         for field in fields:
             task.check()
             if step := self._step(field, table, training, task):

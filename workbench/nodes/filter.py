@@ -41,6 +41,9 @@ class FilterNode(PreparationNode):
     def removes(self) -> dict[str, str | None]:
         return {**dict(self.renames), **dict.fromkeys(self.drop)}
 
+    def adds(self) -> list[str]:
+        return [new for old, new in self.renames if old not in self.drop]
+
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         (table,) = inputs
         dropped, rank = set(self.drop), {name: at for at, name in enumerate(self.order)}

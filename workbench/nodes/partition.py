@@ -5,10 +5,10 @@ from typing import ClassVar, Self
 
 import pydantic
 
-from workbench.data.partition import DEFAULT_SEED, deal, with_partition
+from workbench.data.partition import deal, with_partition
 from workbench.data.table import Table
 from workbench.language import N_, _
-from workbench.nodes.preparation import AimedNode
+from workbench.nodes.preparation import SEED, AimedNode
 from workbench.steps.refitting import partitioned
 from workbench.stream.node import Context, Palette, Result
 
@@ -34,13 +34,7 @@ class PartitionNode(AimedNode):
         title=N_("Stratify by the target"),
         description=N_("Gives each part the same mix of classes, or of low and high values."),
     )
-    seed: int = pydantic.Field(
-        DEFAULT_SEED,
-        ge=0,
-        le=2**31 - 1,
-        title=N_("Random seed"),
-        description=N_("The same seed always gives the same parts."),
-    )
+    seed: int = SEED
 
     @pydantic.model_validator(mode="after")
     def _leaves_training_records(self) -> Self:

@@ -1,18 +1,39 @@
 """What the nodes that prepare records have in common."""
 
+from abc import abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar, Self
 
+import numpy as np
+import pydantic
+from numpy.typing import NDArray
+
 from workbench.data.fields import Field, Level, Role, Schema
+from workbench.data.partition import DEFAULT_SEED
 from workbench.data.profile import as_target, remeasured
 from workbench.data.table import Table
+from workbench.data.values import numbers
 from workbench.errors import WorkbenchError
-from workbench.language import _, ngettext
+from workbench.language import N_, _, ngettext
 from workbench.steps.refitting import traced
 from workbench.steps.step import Step
 from workbench.stream.node import Context, Node, Palette, Result
 from workbench.task import Task
+
+SEED = pydantic.Field(
+    DEFAULT_SEED,
+    ge=0,
+    le=2**31 - 1,
+    title=N_("Random seed"),
+    description=N_("The same seed always gives the same records."),
+)
+SUPERSEDE = pydantic.Field(
+    True,
+    title=N_("Models use the new fields instead of the old"),
+    description=N_("The old fields stay in the data, with the role None. A target hands its role on."),
+)
+THE_TARGET = ((None, N_("The target")),)
 
 _MOST_NOTES = 12
 
@@ -44,6 +65,21 @@ class AimedNode(Node):
             return field if field.role is Role.TARGET else as_target(field)
         return next(iter(schema.with_role(Role.TARGET)), None)
 
+    def field_or_target(self, name: str | None, schema: Schema) -> Field:
+        field = self.target_in(schema) if name is None else schema[name]
+        if field is None:
+            raise WorkbenchError(_("No field is the target. In a Type node, give one field the role Target."))
+        return field
+
+    def numbers_in(self, names: Sequence[str], schema: Schema) -> list[Field]:
+        """The named fields, or else every continuous input."""
+        fields = [schema[name] for name in dict.fromkeys(names)] or [
+            field for field in self.inputs_in(schema) if field.level is Level.CONTINUOUS
+        ]
+        if not fields:
+            raise WorkbenchError(_("No input is continuous. Open this node and choose the fields."))
+        return fields
+
     def inputs_in(self, schema: Schema) -> list[Field]:
         return [
             field
@@ -57,8 +93,8 @@ class StepNode(PreparationNode):
 
     palette: ClassVar[Palette] = Palette.FIELD_OPS
 
-    def fitted(self, table: Table, task: Task) -> "Fitted":
-        raise NotImplementedError
+    @abstractmethod
+    def fitted(self, table: Table, task: Task) -> "Fitted": ...
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         (table,) = inputs
@@ -96,6 +132,15 @@ def _superseding(table: Table, steps: Sequence[Step]) -> Table:
     return table.with_fields(*fields)
 
 
+def learnable(
+    table: Table, field: Field, rows: NDArray[np.bool_]
+) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """The field's finite numbers among these rows, and the rows that have them."""
+    values = numbers(table.frame[field.name], field)
+    rows = rows & np.isfinite(values)
+    return values if rows.all() else values[rows], rows
+
+
 def few(notes: Sequence[str]) -> tuple[str, ...]:
     if len(notes) <= _MOST_NOTES + 1:
         return tuple(notes)
@@ -109,19 +154,18 @@ def check_new(name: str, schema: Schema) -> str:
     return name
 
 
-def with_remeasured_fields(table: Table) -> Table:
-    """After records were left out: the ranges and categories of those that remain."""
-    if not len(table):
-        return table
-    fields = (
-        field if field.scored or field.role is Role.PARTITION else remeasured(table.frame[field.name], field)
-        for field in table.schema
-    )
-    return replace(table, schema=Schema(fields))
+def with_remeasured_fields(table: Table, names: Iterable[str]) -> Table:
+    """After records came or went: these fields' ranges and categories as they now are."""
+    fields = (table.schema[name] for name in names if len(table))
+    changing = (field for field in fields if not field.scored and field.role is not Role.PARTITION)
+    return table.with_fields(*(remeasured(table.frame[field.name], field) for field in changing))
 
 
-def kept_note(kept: int, before: int) -> str:
-    message = ngettext(
-        "{kept:,} of {count:,} record is kept.", "{kept:,} of {count:,} records are kept.", before
+def kept(table: Table, rows: NDArray[np.bool_]) -> Result:
+    left = (
+        table if rows.all() else with_remeasured_fields(table.take(np.flatnonzero(rows)), table.schema.names)
     )
-    return message.format(kept=kept, count=before)
+    text = ngettext(
+        "{kept:,} of {count:,} record is kept.", "{kept:,} of {count:,} records are kept.", len(table)
+    )
+    return Result(left, notes=(text.format(kept=len(left), count=len(table)),))

@@ -7,7 +7,7 @@ import pydantic
 
 from workbench.data.table import Table
 from workbench.language import N_
-from workbench.nodes.preparation import PreparationNode, kept_note, with_remeasured_fields
+from workbench.nodes.preparation import PreparationNode, kept
 from workbench.settings import Shown
 from workbench.steps.expressions import fields_named, rows_where
 from workbench.stream.node import Context, Palette, Result
@@ -36,5 +36,4 @@ class SelectNode(PreparationNode):
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         (table,) = inputs
         rows = rows_where(self.condition, table, context.task)
-        kept = table.take(rows if self.mode == "include" else ~rows)
-        return Result(with_remeasured_fields(kept), notes=(kept_note(len(kept), len(table)),))
+        return kept(table, rows if self.mode == "include" else ~rows)

@@ -15,9 +15,15 @@ from workbench.data.values import category_codes, label
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _, ngettext
 from workbench.settings import Frozen, Shown
+from workbench.steps.recipe import made_from, steps_of
+from workbench.steps.refitting import partitioned
+from workbench.steps.relevance import giveaways
+from workbench.steps.step import made_from_target
 from workbench.stream.node import Context, Node, Palette, Result
+from workbench.task import Task
 
 _MOST_CHOSEN_CATEGORIES = 10_000
+_MOST_NAMED = 8
 _PART_WORDS = (r"train|learn|训练|訓練|^1$", r"test|测试|測試|^2$", r"valid|验证|驗證|^3$")
 
 
@@ -92,6 +98,13 @@ class TypeNode(Node):
         return [edit.name for edit in self.edits if edit.name not in schema]
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
+        table = self.remake(inputs, context.task)
+        if inputs[0].making and any(edit.role is Role.PARTITION for edit in self.edits):
+            table = partitioned(inputs[0], lambda each: self.remake([each], context.task), context.task)
+        warnings = giveaway_warnings(table)
+        return Result(table, notes=warnings, warnings=warnings)
+
+    def remake(self, inputs: Sequence[Table], task: Task) -> Table:
         (table,) = inputs
         if gone := self.vanished(table.schema):
             message = ngettext(
@@ -102,13 +115,34 @@ class TypeNode(Node):
             raise WorkbenchError(message.format(names=", ".join(f"“{name}”" for name in gone)))
         fields = []
         for done, edit in enumerate(self.edits):
-            context.task.report(done / len(self.edits))
+            task.report(done / len(self.edits))
             fields.append(edit.applied(table))
-        table = table.with_fields(*fields)
+        table = self._without_offspring(table.with_fields(*fields))
         for edit in self.edits:
             if edit.role is Role.PARTITION:
                 table = _partitioned_by(table, edit)
-        return Result(table)
+        return table
+
+    def _without_offspring(self, table: Table) -> Table:
+        """A field that was computed from the target is no input, unless the user says so."""
+        offspring = made_from(steps_of(table), self.target) if self.target else set()
+        offspring -= {edit.name for edit in self.edits if edit.role}
+        inputs = table.schema.with_role(Role.INPUT)
+        return table.with_fields(*(made_from_target(field) for field in inputs if field.name in offspring))
+
+
+def giveaway_warnings(table: Table) -> tuple[str, ...]:
+    names = giveaways(table)
+    message = ngettext(
+        "{names} alone all but determines “{target}”. If it is not known in advance, give it the role None.",
+        "{names} each all but determine “{target}”. "
+        "If they are not known in advance, give them the role None.",
+        len(names),
+    )
+    shown = ", ".join(f"“{name}”" for name in names[:_MOST_NAMED]) + (
+        ", …" if len(names) > _MOST_NAMED else ""
+    )
+    return (message.format(names=shown, target=table.target.name),) if names else ()
 
 
 def _partitioned_by(table: Table, edit: FieldEdit) -> Table:

@@ -64,7 +64,7 @@ def keywords() -> frozenset[str]:
 def unrepeatable_functions() -> frozenset[str]:
     """Those that are random, wait, or tell of the database rather than of the record."""
     found = answer(
-        "SELECT function_name FROM duckdb_functions() WHERE stability = 'VOLATILE' OR (function_type = 'macro' "
-        "AND regexp_matches(lower(macro_definition), 'select|random|sleep'))"
+        "SELECT function_name FROM duckdb_functions() WHERE stability = 'VOLATILE' "
+        "OR (function_type = 'macro' AND regexp_matches(lower(macro_definition), 'select|random|sleep'))"
     )
     return frozenset([*found, "current_setting", "getvariable"])

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
@@ -26,6 +26,7 @@ from workbench.task import Cancelled, Task
 THIS_FIELD = "@FIELD"
 
 _QUOTED_OR_THIS_FIELD = re.compile(rf"""'[^']*'|"[^"]*"|--[^\n]*|({THIS_FIELD})\b""", re.IGNORECASE)
+_WORD = re.compile(r"""'[^']*'|--[^\n]*|[@\d]\w*|\w+\s*\(|"(?P<quoted>(?:[^"]|"")*)"|(?P<bare>\w+)""")
 _CLOCK_WORDS = ("current_date", "current_timestamp")
 _BEYOND_THE_RECORD = ("WINDOW", "SUBQUERY", "STAR", "POSITIONAL_REFERENCE", "PARAMETER")
 _EXACT_WHOLE_NUMBERS = 2**53
@@ -277,9 +278,8 @@ def _explaining(aliases: dict[str, str]) -> Iterator[None]:
 
 
 def fields_named(*texts: str) -> list[str]:
-    """The names in those of the expressions that can be read. @FIELD is none of them."""
-    names: list[str] = []
-    for text in texts:
-        with suppress(WorkbenchError):
-            names += names_in(for_field(text, _CLOCK_WORDS[0]))
-    return [name for name in dict.fromkeys(names) if name.lower() not in _CLOCK_WORDS]
+    """The words that may name fields. It is asked at each edit of a stream, so it does not wake DuckDB."""
+    found = (word for text in texts for word in _WORD.finditer(text))
+    return [
+        word["bare"] or word["quoted"].replace('""', '"') for word in found if word["bare"] or word["quoted"]
+    ]

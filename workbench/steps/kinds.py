@@ -140,7 +140,8 @@ class Recode(_OfOneField):
         if field.storage is Storage.BOOLEAN:
             text = f"CASE WHEN {known} THEN 'True' ELSE 'False' END"
         elif field.storage is Storage.REAL:
-            text = f"CASE WHEN {known} = FLOOR({known}) THEN CAST(CAST({known} AS BIGINT) AS VARCHAR) ELSE {text} END"
+            whole = f"CAST(CAST({known} AS BIGINT) AS VARCHAR)"
+            text = f"CASE WHEN {known} = FLOOR({known}) THEN {whole} ELSE {text} END"
         others = text if self.keeps_others else sql.literal(self.others)
         return f"CASE WHEN {known} IS NULL THEN NULL{cases} ELSE {others} END"
 

@@ -65,7 +65,11 @@ def prepared(table: Table, steps: Sequence[Step], names: Iterable[str], task: Ta
     if not stale:
         return table
     to_apply = needed(steps, stale)
-    twins = [applied for applied in table.recipe if any(_are_twins(applied, step) for step in to_apply)]
+    twins = [
+        applied
+        for applied, other in zip(table.recipe, own, strict=True)
+        if any(are_twins(step, other) for step in to_apply)
+    ]
     work = replace(_rewound(table, twins, raw_names(to_apply, stale)), recipe=())
     for done, step in enumerate(to_apply):
         if all(name in work.schema for name in step.reads):
@@ -90,9 +94,8 @@ def _is_within(steps: Sequence[Step], others: Sequence[Step]) -> bool:
     return all(step in rest for step in steps)
 
 
-def _are_twins(applied: Applied, step: Step) -> bool:
+def are_twins(step: Step, other: Step) -> bool:
     """The same step, though perhaps fitted on other records."""
-    other = cast(Step, applied.step)
     if (other.kind, other.name, other.reads) != (step.kind, step.name, step.reads):
         return False
     return (other.learnt and step.learnt) or other.model_copy(update={"sources": step.sources}) == step

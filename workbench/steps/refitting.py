@@ -88,7 +88,7 @@ def _remade(last: Making, withheld: RowNumbers, balancing: bool, task: Task) -> 
         elif has_inputs:
             inputs = [tables.pop() for _source in source.sources]
             skipped = source.balances and not balancing
-            made = inputs[0] if skipped else source.remake(inputs, replace(task, on_progress=None))
+            made = inputs[0] if skipped else source.remake(inputs, task.silent())
             tables.append(replace(made, making=None, withheld=rows))
         else:
             pending.append((source, rows, True))

@@ -41,6 +41,8 @@ class Result:
     output: Output | None = None
     """What the user is shown."""
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """Those of the notes that the user should not miss."""
     reader_notes: tuple[Note, ...] = ()
     """A source's notes in full, with the changes that overrule each guess."""
     scorings: tuple[Scoring, ...] = ()
@@ -59,6 +61,8 @@ class Context:
     """Existing files that this node wrote before, or that the user agreed to replace."""
     input_scorings: tuple[tuple[Scoring, ...], ...] = ()
     """`scorings`, told apart by the input that they come with."""
+    show: Callable[[Output], None] = lambda _output: None
+    """Lets the user see an output that is not finished yet."""
 
 
 class Node(Settings):
@@ -114,6 +118,10 @@ class Node(Settings):
 
     def relies_on(self) -> list[str]:
         """The fields that its settings name."""
+        return []
+
+    def adds(self) -> list[str]:
+        """The new fields that its settings name."""
         return []
 
     def removes(self) -> dict[str, str | None]:

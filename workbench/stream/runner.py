@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from threading import Lock
@@ -14,7 +15,8 @@ from workbench.language import _, ngettext
 from workbench.steps.refitting import traced
 from workbench.stream.cache import ResultCache
 from workbench.stream.graph import Graph, NodeId
-from workbench.stream.node import Context, Node, Result
+from workbench.stream.node import Context, Node, Output, Result
+from workbench.stream.references import lost_fields
 from workbench.task import Cancelled, Task
 
 DEFAULT_BUDGET = 2 * 2**30
@@ -45,6 +47,8 @@ class Status:
     reused: bool = False
     error: Exception | None = None
     """Anything but a `WorkbenchError` is our fault, and has been logged."""
+    interim: Output | None = None
+    """What the node has found so far, or had found when it was stopped."""
 
 
 def keys(graph: Graph) -> dict[NodeId, str]:
@@ -84,10 +88,16 @@ class Runner:
         def tell(status: Status) -> None:
             with telling:
                 # A learner's abandoned thread may still report after its node has ended.
-                if statuses.get(status.node_id, status).state in (State.WAITING, State.RUNNING):
+                before = statuses.get(status.node_id, status)
+                if before.state in (State.WAITING, State.RUNNING):
+                    if status.state in (State.RUNNING, State.STOPPED):
+                        status = replace(status, interim=status.interim or before.interim)
                     statuses[status.node_id] = status
                     if on_status:
                         on_status(status)
+
+        def show(node_id: NodeId, output: Output) -> None:
+            tell(replace(statuses[node_id], interim=output))
 
         for node_id in order:
             tell(Status(node_id, State.WAITING, key_of[node_id]))
@@ -107,7 +117,8 @@ class Runner:
                 share = task.part(done / len(to_run), (done + 1) / len(to_run))
                 context = _context(graph, inputs, _reporting(share, waiting, tell))
                 allowed = frozenset([*replace_files, *self._own_files(graph, node_id)])
-                tell(self._attempt(graph, waiting, inputs, replace(context, replaceable=allowed)))
+                context = replace(context, replaceable=allowed, show=partial(show, node_id))
+                tell(self._attempt(graph, waiting, inputs, context))
         self._cache.trim({key_of[each] for each in order})
         return statuses
 
@@ -157,7 +168,10 @@ class Runner:
         except Cancelled:
             return replace(waiting, state=State.STOPPED)
         except Exception as error:
-            return replace(waiting, state=State.FAILED, message=_explained(error), error=error)
+            lost = lost_fields(graph).get(waiting.node_id) if isinstance(error, WorkbenchError) else None
+            return replace(
+                waiting, state=State.FAILED, message=lost.text if lost else _explained(error), error=error
+            )
         for path in node.files_written():
             self._written[waiting.node_id, path] = _stamp(path)
         if not node.files_written():

@@ -23,11 +23,11 @@ class Edits:
         self._scene, self._document = scene, scene.document
 
     def add(
-        self, node: Node, at: Point, after: NodeId | None = None, into: Link | None = None
+        self, node: Node, at: Point, after: NodeId | None = None, into: Link | None = None, name: str = ""
     ) -> NodeId | None:
         node_id = None
         with self._document.edit(_("Add Node")) as stream:
-            node_id = stream.add(node, at, after)
+            node_id = stream.add(node, at, after, name)
             if into:
                 stream.splice(node_id, into)
                 self._make_room(node_id, into)
@@ -36,19 +36,19 @@ class Edits:
         self._scene.select([node_id])
         return node_id
 
-    def append(self, node: Node) -> NodeId | None:
+    def append(self, node: Node, name: str = "") -> NodeId | None:
         """Add a node after the selected one, or beside it if that ends its branch."""
         graph, selected = self._document.graph, self._scene.selected_nodes()
         after = selected[0] if len(selected) == 1 and node.max_inputs != 0 else None
         if after and not graph.nodes[after].node.has_output:
             after = next(iter(graph.inputs(after)), None)
         if after:
-            return self.add_after(node, after)
-        return self.add(node, free_spot(graph, self._below_everything()))
+            return self.add_after(node, after, name)
+        return self.add(node, free_spot(graph, self._below_everything()), name=name)
 
-    def add_after(self, node: Node, after: NodeId) -> NodeId | None:
+    def add_after(self, node: Node, after: NodeId, name: str = "") -> NodeId | None:
         x, y = self._document.graph.nodes[after].position
-        return self.add(node, free_spot(self._document.graph, (x + COLUMN, y)), after)
+        return self.add(node, free_spot(self._document.graph, (x + COLUMN, y)), after, name=name)
 
     def add_comment(self, at: Point | None = None) -> NodeId:
         x, y = self._below_everything()

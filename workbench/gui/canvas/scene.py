@@ -11,6 +11,7 @@ from workbench.language import _, ngettext
 from workbench.models.tree_model import TreeModel
 from workbench.stream.graph import Graph, Link, NodeId
 from workbench.stream.node import Result
+from workbench.stream.references import lost_fields
 from workbench.stream.runner import State
 from workbench.stream.stream import Change
 
@@ -94,6 +95,7 @@ class StreamScene(QGraphicsScene):
 
     def _follow(self, change: Change) -> None:
         graph = change.after
+        self._lost = lost_fields(graph)
         self.blockSignals(True)  # nobody may look at the selection half way
         for link in change.unlinked:
             self.removeItem(self.links.pop(link))
@@ -131,6 +133,8 @@ class StreamScene(QGraphicsScene):
             return Mark.RUNNING, status.progress, f"{status.progress:.0%}", status.message
         if status and status.state is State.WAITING:
             return Mark.WAITING, 0, "", ""
+        if (lost := self._lost.get(node_id)) and not (finished and self.document.is_current(finished)):
+            return Mark.FAILED, 0, _("Lacks {name}").format(name=lost.name), lost.text
         if status and status.state is State.FAILED and self.document.is_current(status):
             return Mark.FAILED, 0, _("Failed"), status.message
         if not (finished and finished.result):

@@ -44,6 +44,9 @@ class Control(QWidget):
             row.addStretch()
         self.setFocusProxy(parts[0])
 
+    def follow(self, values: dict[str, Any]) -> None:
+        """For a control that depends on the other settings."""
+
     def value(self) -> Any:
         raise NotImplementedError
 

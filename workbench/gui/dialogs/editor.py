@@ -1,5 +1,6 @@
 """What a node's dialog asks of the part that edits its settings."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ class Context(QObject):
         self.folder = folder
         """Where a file chooser should start."""
         self.table: Table | None = None
+        self.tables: list[Table] = []
+        """Every input; `table` is the first."""
         self.problem = ""
         """Why there is no input; empty while it is being read."""
 
@@ -27,8 +30,9 @@ class Context(QObject):
     def schema(self) -> Schema:
         return self.table.schema if self.table is not None else Schema()
 
-    def set_input(self, table: Table | None, problem: str = "") -> None:
+    def set_input(self, table: Table | None, problem: str = "", others: Sequence[Table] = ()) -> None:
         self.table, self.problem = table, problem
+        self.tables = [] if table is None else [table, *others]
         self.input_changed.emit()
 
 

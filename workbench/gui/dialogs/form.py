@@ -13,15 +13,14 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 from workbench.gui.dialogs import controls
 from workbench.gui.dialogs.class_grids import CostMatrix, Priors
 from workbench.gui.dialogs.editor import Context
+from workbench.gui.dialogs.expression import ExpressionBox
+from workbench.gui.dialogs.lists import FieldList, Recoding, Rows
 from workbench.gui.widgets import literal, tooltip
 from workbench.language import _
-from workbench.settings import Settings, Shown
+from workbench.nodes.preparation import PreparationNode
+from workbench.settings import Settings, shown
 
 _MOST_RADIO_LETTERS = 40
-
-
-def shown(declared: FieldInfo) -> Shown:
-    return next((mark for mark in reversed(declared.metadata) if isinstance(mark, Shown)), Shown())
 
 
 def pages(settings: type[Settings], leave_out: Iterable[str] = ()) -> dict[str, list[str]]:
@@ -42,6 +41,8 @@ class Form(QWidget):
         super().__init__()
         self._declared = settings.model_fields
         self._suffix: str = getattr(settings, "suffix", "")
+        self._hides_unused = issubclass(settings, PreparationNode)
+        self._wide_rows: dict[str, int] = {}
         self.controls: dict[str, controls.Control] = {}
         self._labels: dict[str, QLabel] = {}
         self._grid = QGridLayout(self)
@@ -50,8 +51,8 @@ class Form(QWidget):
         self._grid.setColumnStretch(1, 1)
         for name in names:
             self._add_row(name, context)
-        if not any(control.wide for control in self.controls.values()):
-            self._grid.setRowStretch(self._grid.rowCount(), 1)
+        self._spare_row = self._grid.rowCount()
+        self._grid.setRowStretch(self._spare_row, not self._wide_rows)
 
     def values(self) -> dict[str, Any]:
         return {name: control.value() for name, control in self.controls.items()}
@@ -70,6 +71,19 @@ class Form(QWidget):
                 condition = shown(self._declared[condition[0]]).when
             control.setEnabled(applies)
             self._labels[name].setEnabled(applies)
+            control.follow(values)
+            if self._hides_unused:
+                self._show_row(name, applies)
+
+    def _show_row(self, name: str, visible: bool) -> None:
+        control = self.controls[name]
+        control.setVisible(visible)
+        self._labels[name].setVisible(visible and not isinstance(control, controls.Tick))
+        if name in self._wide_rows:
+            self._grid.setRowStretch(self._wide_rows[name], visible)
+            self._grid.setRowStretch(
+                self._spare_row, all(self.controls[each].isHidden() for each in self._wide_rows)
+            )
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Enter, QEvent.Type.FocusIn):
@@ -97,6 +111,7 @@ class Form(QWidget):
             self._grid.addWidget(label, row, 0, 1, 2)
             self._grid.addWidget(control, row + 1, 0, 1, 2)
             self._grid.setRowStretch(row + 1, 1)
+            self._wide_rows[name] = row + 1
         elif isinstance(control, controls.Tick):
             label.hide()
             control.setContentsMargins(indent, 0, 0, 0)
@@ -113,6 +128,14 @@ def _control(declared: FieldInfo, title: str, context: Context, suffix: str) -> 
         return controls.FieldChoice(context, editor == "number_field", shown(declared).choices)
     if editor == "target_class":
         return controls.TargetClass(context)
+    if editor in ("fields", "number_fields", "common_fields"):
+        return FieldList(context, editor)
+    if editor == "expression":
+        return ExpressionBox(context)
+    if editor == "recoding":
+        return Recoding(context)
+    if editor == "rows":
+        return Rows(get_args(declared.annotation)[0], lambda part, name: _cell(part, name, context))
     if editor == "count_or_share":
         return controls.CountOrShare()
     if editor:
@@ -134,6 +157,13 @@ def _control(declared: FieldInfo, title: str, context: Context, suffix: str) -> 
     if kind is str:
         return controls.Text(optional)
     raise TypeError(f"No editor for the setting {title!r} of type {declared.annotation}")
+
+
+def _cell(declared: FieldInfo, title: str, context: Context) -> controls.Control:
+    """A control that fits in one line of a list."""
+    if shown(declared).editor == "expression":
+        return ExpressionBox(context, one_line=True)
+    return _control(declared, title, context, "")
 
 
 def _choices(declared: FieldInfo, kind: Any, optional: bool) -> list[tuple[object, str]]:

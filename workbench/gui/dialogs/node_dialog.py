@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QPushButton,
     QScrollArea,
+    QSplitter,
     QTabWidget,
     QVBoxLayout,
     QWidget,
@@ -28,11 +29,13 @@ from workbench.gui.background import Background
 from workbench.gui.canvas.shapes import node_icon
 from workbench.gui.dialogs.editor import Context, Editor
 from workbench.gui.dialogs.form import Form, pages
+from workbench.gui.dialogs.preview import Preview
 from workbench.gui.dialogs.special import special_editor
 from workbench.gui.document import Document
 from workbench.gui.icons import icon
 from workbench.gui.widgets import literal, note
 from workbench.language import _
+from workbench.nodes.preparation import PreparationNode
 from workbench.stream.graph import NodeId, Placed
 from workbench.stream.node import Palette
 from workbench.stream.runner import Runner, keys
@@ -57,6 +60,7 @@ class NodeDialog(QDialog):
         self.tabs = QTabWidget()
         self.forms: list[Form] = []
         self.editor: Editor | None = special_editor(self._loaded.node, self.context)
+        self.preview = Preview(self.context) if isinstance(self._loaded.node, PreparationNode) else None
         self.name, self.annotation = QLineEdit(), QPlainTextEdit(tabChangesFocus=True)
         self.help, self.remark = note(), note(muted=False)
         self.buttons: dict[str, QPushButton] = {}
@@ -116,7 +120,10 @@ class NodeDialog(QDialog):
         self.help.setAlignment(Qt.AlignmentFlag.AlignTop)
         column = QVBoxLayout(self)
         column.addLayout(heading)
-        column.addWidget(self.tabs, 1)
+        body = QSplitter(childrenCollapsible=False)
+        for part in filter(None, (self.tabs, self.preview)):
+            body.addWidget(part)
+        column.addWidget(body, 1)
         column.addWidget(self.help)
         column.addWidget(self.remark)
         column.addLayout(self._button_row())
@@ -124,6 +131,9 @@ class NodeDialog(QDialog):
         tallest = max((form.sizeHint().height() for form in self.forms), default=0)
         widest = max((form.sizeHint().width() for form in self.forms), default=0)
         width, height = (900, 580) if self.editor else (max(widest + 50, 600), max(tallest, 120) + 205)
+        if self.preview:
+            width, height = 1080, 600
+            body.setSizes([520, 540])
         room = self.screen().availableSize()
         self.resize(min(width, room.width() - 40), min(height, room.height() - 70))
         self.tabs.currentChanged.connect(self.help.clear)
@@ -184,6 +194,10 @@ class NodeDialog(QDialog):
             self.name.setPlaceholderText(edited.node.label())
         except WorkbenchError as error:
             edited, remark = None, str(error)
+        if self.preview and edited:
+            graph = self.document.graph
+            later = (graph.nodes[each].node for each in graph.downstream(self.node_id)[1:])
+            self.preview.show_for(edited.node.ahead_of(later))
         ink = QPalette()
         ink.setColor(QPalette.ColorRole.WindowText, theme.colors().accent if edited else theme.colors().error)
         self.remark.setPalette(ink)
@@ -247,7 +261,7 @@ class NodeDialog(QDialog):
             self.context.set_input(None, _("No records come into this node yet. Link a source to it."))
 
     def _take_input(self, tables: list[Table]) -> None:
-        self.context.set_input(tables[0])
+        self.context.set_input(tables[0], others=tables[1:])
 
     def _lack_input(self, error: WorkbenchError) -> None:
         self.context.set_input(None, str(error))

@@ -1,14 +1,20 @@
 """Which nodes have an editor made by hand."""
 
 from workbench.gui.dialogs.editor import Context, Editor
+from workbench.gui.dialogs.filter_editor import FilterEditor
 from workbench.gui.dialogs.nugget import NuggetSummary
 from workbench.gui.dialogs.source import SourceEditor
 from workbench.gui.dialogs.type_editor import TypeEditor
+from workbench.nodes.filter import FilterNode
 from workbench.nodes.nugget import NuggetNode
 from workbench.nodes.type import TypeNode
 from workbench.stream.node import Node, Palette
 
-_EDITORS: dict[type[Node], type[Editor]] = {TypeNode: TypeEditor, NuggetNode: NuggetSummary}
+_EDITORS: dict[type[Node], type[Editor]] = {
+    TypeNode: TypeEditor,
+    FilterNode: FilterEditor,
+    NuggetNode: NuggetSummary,
+}
 
 
 def special_editor(node: Node, context: Context) -> Editor | None:

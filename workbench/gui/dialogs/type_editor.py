@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 from workbench.data.fields import LEVEL_TITLES, Level, Role
 from workbench.export.report import ROLE_TITLES
 from workbench.gui import theme
+from workbench.gui.background import Background
 from workbench.gui.dialogs.editor import Context, Editor
 from workbench.gui.dialogs.type_model import (
     Column,
@@ -30,7 +31,7 @@ from workbench.gui.dialogs.value_order import OrderDialog
 from workbench.gui.icons import draw_glyph, icon
 from workbench.gui.widgets import note, search_box
 from workbench.language import _, ngettext
-from workbench.nodes.type import TypeNode
+from workbench.nodes.type import TypeNode, giveaway_warnings
 
 _WIDTHS = (170, 125, 110, 160, 62, 105)
 _MENU_COLUMNS = (Column.LEVEL, Column.ROLE)
@@ -100,13 +101,18 @@ class TypeEditor(Editor):
             Column.LEVEL: self._menu(_("Level"), "level", LEVEL_TITLES),
             Column.ROLE: self._menu(_("Role"), "role", ROLE_TITLES),
         }
-        self.summary = note()
+        self.summary, self.giveaways = note(), note(muted=False)
+        self._judge = Background(self)
         self.buttons: list[QPushButton] = []
         page = self.pages[_("Types")] = QWidget()
         layout = QVBoxLayout(page)
         layout.addLayout(self._tool_row())
         layout.addWidget(self.grid, 1)
         layout.addWidget(self.summary)
+        layout.addWidget(self.giveaways)
+        self.giveaways.setStyleSheet(f"color: {theme.colors().warning.name()}")
+        self.giveaways.hide()
+        self.rows.edited.connect(self._look_for_giveaways)
         self.grid.cell_opened.connect(self._open_cell)
         self.grid.doubleClicked.connect(self._open_cell)
         self.grid.selectionModel().selectionChanged.connect(self._refresh)
@@ -136,6 +142,19 @@ class TypeEditor(Editor):
         self.rows.reset(self.context.table, list(self.rows.edits.values()))
         self.grid.resizeColumnToContents(Column.FIELD)
         self.grid.setColumnWidth(Column.FIELD, min(max(self.grid.columnWidth(Column.FIELD) + 10, 100), 220))
+
+    def _look_for_giveaways(self) -> None:
+        if (table := self.context.table) is not None:
+            node = TypeNode(**self.values())
+            self._judge.start(
+                lambda task: giveaway_warnings(node.remake([table], task)),
+                self._warn,
+                lambda _error: self._warn(()),  # the summary says what is wrong
+            )
+
+    def _warn(self, warnings: tuple[str, ...]) -> None:
+        self.giveaways.setText(" ".join(warnings))
+        self.giveaways.setVisible(bool(warnings))
 
     def _menu(self, title: str, key: str, titles: Mapping[Any, str]) -> QMenu:
         menu = self.grid.menu.addMenu(title)

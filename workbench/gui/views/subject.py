@@ -137,11 +137,11 @@ class Subject:
             rules = rule_records > 0
         task.check()
         if rows is None:
-            return Focus(pick, self._title(pick), node=node, rules=rules)
+            return Focus(pick, self.title(pick), node=node, rules=rules)
         cells = {key: self._cells[key[0]].matrix(rows & part) for key, part in self._parts.items()}
         picked = np.flatnonzero(rows)
         return Focus(
-            pick, self._title(pick), picked, node, node_records, rules, rule_records, cells, explanation
+            pick, self.title(pick), picked, node, node_records, rules, rule_records, cells, explanation
         )
 
     def _rows(self, pick: Pick) -> Flags | None:
@@ -162,7 +162,7 @@ class Subject:
         value = label(self.rules[index].prediction) if target.is_categorical else target.name
         return _("Rule {number} for {value}").format(number=self.rule_numbers[index], value=value)
 
-    def _title(self, pick: Pick) -> str:
+    def title(self, pick: Pick) -> str:
         match pick:
             case NodePick(node) if self.tree_model:
                 return node_title(int(self.tree_model.trees[self.trial].numbers[node]))

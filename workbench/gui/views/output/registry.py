@@ -2,10 +2,19 @@
 
 from workbench.exploring.audit import AuditReport
 from workbench.gui.views.output.audit import AuditPanel
+from workbench.gui.views.output.leaderboard import LeaderboardPanel
+from workbench.gui.views.output.ranking import RankingPanel
 from workbench.gui.views.output.report import ReportPanel
+from workbench.nodes.auto_model import Leaderboard
+from workbench.nodes.feature_selection import Ranking
 from workbench.reporting.report import Report
 
-_VIEWS: dict[type[Report], type[ReportPanel]] = {Report: ReportPanel, AuditReport: AuditPanel}
+_VIEWS: dict[type[Report], type[ReportPanel]] = {
+    Report: ReportPanel,
+    AuditReport: AuditPanel,
+    Ranking: RankingPanel,
+    Leaderboard: LeaderboardPanel,
+}
 
 
 def view_for(kind: type[Report]) -> type[ReportPanel]:

@@ -1,0 +1,107 @@
+"""The Append node: the records of several tables, one below the other."""
+
+from collections.abc import Sequence
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+import pydantic
+
+from workbench.data.fields import Field, Level, Role, Schema
+from workbench.data.profile import measure, remeasured
+from workbench.data.table import Applied, RowNumbers, Table
+from workbench.language import N_, _
+from workbench.nodes.preparation import PreparationNode, check_new, few
+from workbench.settings import Shown
+from workbench.steps.columns import sort_of, stacked
+from workbench.steps.recipe import are_twins, steps_of
+from workbench.steps.refitting import traced
+from workbench.stream.node import Context, Palette, Result
+from workbench.task import Task
+
+
+class AppendNode(PreparationNode):
+    key: ClassVar[str] = "append"
+    title: ClassVar[str] = N_("Append")
+    description: ClassVar[str] = N_("Put the records of several tables one below the other.")
+    palette: ClassVar[Palette] = Palette.RECORD_OPS
+    min_inputs: ClassVar[int] = 2
+    max_inputs: ClassVar[int | None] = None
+
+    match: Annotated[
+        Literal["name", "position"], Shown(choices=(("name", N_("Name")), ("position", N_("Position"))))
+    ] = pydantic.Field("name", title=N_("Match fields by"))
+    first_only: bool = pydantic.Field(
+        False,
+        title=N_("Keep only the fields of the first input"),
+        description=N_("The first input is the one that was linked first."),
+    )
+    tag: str = pydantic.Field(
+        "",
+        title=N_("Field for the input's number"),
+        description=N_("Give a name to add a field that says which input each record came from."),
+    )
+
+    def run(self, inputs: Sequence[Table], context: Context) -> Result:
+        starts = np.cumsum([0, *(table.row_numbers.max(initial=-1) + 1 for table in inputs)])
+        made, notes = self._appended(inputs, starts, context.task)
+
+        def trace(rows: RowNumbers) -> list[RowNumbers]:
+            return [rows - start for start in starts[:-1]]
+
+        made = traced(made, inputs, lambda again, task: self._appended(again, starts, task)[0], trace=trace)
+        sizes = " + ".join(f"{len(table):,}" for table in inputs)
+        return Result(
+            made, notes=(*few(notes), _("{sizes} = {count:,} records.").format(sizes=sizes, count=len(made)))
+        )
+
+    def _lined_up(self, inputs: Sequence[Table]) -> dict[str, list[Field | None]]:
+        """For each field of the result, what it is in each input."""
+        lines: dict[str, list[Field | None]] = {}
+        for side, table in enumerate(inputs):
+            names = list(lines)
+            for position, field in enumerate(table.schema):
+                name = field.name
+                if self.match == "position" and position < len(names):
+                    name = names[position]
+                elif side and self.first_only and (self.match == "position" or name not in lines):
+                    continue
+                elif self.match == "position" and name in lines:
+                    name = f"{name}_{side + 1}"
+                lines.setdefault(name, [None] * len(inputs))[side] = field
+        return lines
+
+    def _appended(self, inputs: Sequence[Table], starts: RowNumbers, task: Task) -> tuple[Table, list[str]]:
+        columns, fields, notes = {}, [], []
+        for name, line in self._lined_up(inputs).items():
+            task.check()
+            given = [field for field in line if field]
+            columns[name] = stacked(
+                [
+                    (table.frame[field.name], field) if field else len(table)
+                    for table, field in zip(inputs, line, strict=True)
+                ]
+            ).rename(name)
+            known = [field for field in given if field.missing_share < 1] or given
+            like = known[0].model_copy(update={"name": name, "role": given[0].role, "missing_codes": ()})
+            fields.append(remeasured(columns[name], like))
+            if absent := [str(side) for side, field in enumerate(line, 1) if not field]:
+                message = _("“{name}” is not in input {numbers}, and is missing in those records.")
+                notes.append(message.format(name=name, numbers=", ".join(absent)))
+            if len({sort_of(field) for field in known}) > 1:
+                message = _("“{name}” holds different sorts of value in the inputs, and has become text.")
+                notes.append(message.format(name=name))
+        if self.tag:
+            numbers = np.repeat(np.arange(1, len(inputs) + 1), [len(table) for table in inputs])
+            columns[self.tag] = pd.Series(numbers, name=check_new(self.tag, Schema(fields)))
+            fields.append(measure(columns[self.tag], Level.NOMINAL).model_copy(update={"role": Role.NONE}))
+        index = np.concatenate(
+            [table.row_numbers + start for table, start in zip(inputs, starts, strict=False)]
+        )
+        recipe = tuple(
+            Applied(step)
+            for step in steps_of(inputs[0])
+            if all(any(are_twins(step, other) for other in steps_of(table)) for table in inputs[1:])
+        )
+        frame = pd.DataFrame(columns, copy=False).set_axis(index)
+        return Table(Schema(fields), frame, recipe, balanced=any(table.balanced for table in inputs)), notes

@@ -1,0 +1,225 @@
+"""The Merge node: the fields of several tables, side by side."""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+import pydantic
+
+from workbench.data.fields import Field, Role, Schema
+from workbench.data.table import Applied, RowNumbers, Table
+from workbench.data.values import label
+from workbench.errors import WorkbenchError
+from workbench.language import N_, _, ngettext
+from workbench.nodes.preparation import AimedNode, PreparationNode, few, with_remeasured_fields
+from workbench.settings import Shown
+from workbench.steps.columns import stacked
+from workbench.steps.joining import Join, Match, Positions, key_codes, match, picked
+from workbench.steps.recipe import steps_of
+from workbench.steps.refitting import partitioned, traced
+from workbench.stream.node import Context, Palette, Result
+from workbench.task import Task
+
+_JOINS = (
+    ("left", N_("All records of the first input")),
+    ("inner", N_("Only records that match")),
+    ("full", N_("All records of every input")),
+    ("anti", N_("Only records of the first input that have no match")),
+)
+
+
+class MergeNode(PreparationNode, AimedNode):
+    key: ClassVar[str] = "merge"
+    title: ClassVar[str] = N_("Merge")
+    description: ClassVar[str] = N_("Join tables side by side, matching their records by key fields.")
+    palette: ClassVar[Palette] = Palette.RECORD_OPS
+    min_inputs: ClassVar[int] = 2
+    max_inputs: ClassVar[int | None] = None
+
+    method: Annotated[
+        Literal["keys", "order"], Shown(choices=(("keys", N_("Keys")), ("order", N_("Order"))))
+    ] = pydantic.Field("keys", title=N_("Match by"), description=N_("By order: first with first, and so on."))
+    keys: Annotated[tuple[str, ...], Shown(when=("method", ("keys",)), editor="common_fields")] = (
+        pydantic.Field(
+            (),
+            title=N_("Keys"),
+            description=N_(
+                "If none is chosen: all the fields in common. A Filter node can make two names the same."
+            ),
+        )
+    )
+    join: Annotated[Join, Shown(choices=_JOINS)] = pydantic.Field(
+        "left", title=N_("Keep"), description=N_("The first input is the one that was linked first.")
+    )
+
+    def relies_on(self) -> list[str]:
+        return list(self.keys) if self.method == "keys" else []
+
+    def run(self, inputs: Sequence[Table], context: Context) -> Result:
+        keys = self._keys(inputs)
+        positions, notes = self._matched(inputs, keys, context.task)
+        main = self._main(inputs)
+        spare = int(inputs[main].row_numbers.max(initial=0)) + 1
+        made, renamed = self._merged(inputs, keys, positions, main, spare)
+
+        def remake(again: Sequence[Table], task: Task) -> Table:
+            return self._merged(again, keys, self._matched(again, keys, task)[0], main, spare)[0]
+
+        numbers, behind = made.row_numbers, [table.row_numbers for table in inputs]
+
+        def trace(rows: RowNumbers) -> list[RowNumbers]:
+            chosen = np.isin(numbers, rows)
+            # A record that many share, such as a region's, belongs to no one fold.
+            return [
+                rows if side == main else np.setdiff1d(picked(own, at[chosen]), picked(own, at[~chosen]))
+                for side, (own, at) in enumerate(zip(behind, positions, strict=True))
+            ]
+
+        made = traced(made, inputs, remake, trace=trace)
+        if made.partitions() and any(table.making and not table.partitions() for table in inputs):
+            made = partitioned(made, lambda table: table, context.task)
+        total = ngettext("The result has {count:,} record.", "The result has {count:,} records.", len(made))
+        return Result(made, notes=(*notes, *few(renamed), total.format(count=len(made))))
+
+    def _keys(self, inputs: Sequence[Table]) -> list[str]:
+        if self.method == "order":
+            return []
+        for number, table in enumerate(inputs, 1):
+            if absent := [key for key in self.keys if key not in table.schema]:
+                message = _("Input {number} has no field “{name}”. Rename one there, or choose other keys.")
+                raise WorkbenchError(message.format(number=number, name=absent[0]))
+        keys = list(self.keys) or [
+            field.name
+            for field in inputs[0].schema
+            if field.role is not Role.PARTITION and all(field.name in table.schema for table in inputs)
+        ]
+        if not keys:
+            raise WorkbenchError(
+                _(
+                    "The inputs have no field in common. "
+                    "Give the keys one name in a Filter node, or match by order."
+                )
+            )
+        return keys
+
+    def _main(self, inputs: Sequence[Table]) -> int:
+        """The input whose row numbers the result keeps, so that one target never lands in two folds."""
+
+        def claim(side: int) -> tuple[bool, int]:
+            target = self.target_in(inputs[side].schema)
+            return target is not None and target.name not in self.keys, int(inputs[side].originals().sum())
+
+        return 0 if self.join == "anti" else max(range(len(inputs)), key=claim)
+
+    def _matched(
+        self, inputs: Sequence[Table], keys: list[str], task: Task
+    ) -> tuple[list[Positions], list[str]]:
+        """For each input, where each merged record comes from; and the report."""
+        codes = key_codes(inputs, keys) if keys else [np.arange(len(table)) for table in inputs]
+        positions, left = [np.arange(len(inputs[0]))], codes[0]
+        notes = [_("Matched by: {names}.").format(names=", ".join(keys))] if keys and not self.keys else []
+        for side in range(1, len(inputs)):
+            task.report(side / len(inputs))
+            found = match(left, codes[side], self.join)
+            notes += self._report(found, side, inputs, keys)
+            positions = [*(picked(each, found.left) for each in positions), found.right]
+            if side + 1 < len(inputs):
+                left = np.maximum(picked(left, found.left), picked(codes[side], found.right))
+        return positions, notes
+
+    def _report(self, found: Match, side: int, inputs: Sequence[Table], keys: list[str]) -> list[str]:
+        left = _("input 1") if side == 1 else _("inputs 1 to {number}").format(number=side)
+        right = _("input {number}").format(number=side + 1)
+        notes = []
+        for partners, own, other, table, kept in (
+            (found.left_partners, left, right, inputs[0] if side == 1 else None, self.join != "inner"),
+            (found.right_partners, right, left, inputs[side], self.join == "full"),
+        ):
+            if alone := int(np.count_nonzero(partners == 0)):
+                text = _unmatched(alone, kept).format(count=alone, own=own, other=other)
+                notes.append(text + _example(table, keys, partners == 0))
+            if self.join != "anti" and (repeated := int(np.count_nonzero(partners > 1))):
+                text = ngettext(
+                    "{count:,} record of {own} matches several of {other}, and becomes {made:,}.",
+                    "{count:,} records of {own} match several of {other}, and become {made:,}.",
+                    repeated,
+                ).format(count=repeated, own=own, other=other, made=int(partners[partners > 1].sum()))
+                notes.append(text + _example(table, keys, partners > 1))
+        return notes or [_("Each record of {own} matches one of {other}.").format(own=left, other=right)]
+
+    def _merged(
+        self, inputs: Sequence[Table], keys: list[str], positions: list[Positions], main: int, spare: int
+    ) -> tuple[Table, list[str]]:
+        numbers = picked(inputs[main].row_numbers, positions[main])
+        numbers[numbers < 0] = spare + np.arange(np.count_nonzero(numbers < 0))
+        taken = {name for table in inputs for name in table.schema.names}
+        fields: dict[str, Field] = {}
+        frames, recipe, notes, changed = [], list[Applied](), [], []
+        for side, table in enumerate(inputs[:1] if self.join == "anti" else inputs):
+            names = {name: name for name in table.schema.names if not (side and name in keys)}
+            for name in (name for name in names if name in fields):
+                names[name] = next(new for n in count(side + 1) if (new := f"{name}_{n}") not in taken)
+                taken.add(names[name])
+                message = _("“{name}” of input {number} is now “{new}”, since its name was taken.")
+                notes.append(message.format(name=name, number=side + 1, new=names[name]))
+            for name, new in names.items():
+                fields[new] = _joined(table.schema[name], new, list(fields.values()))
+            frame = table.frame[list(names)].set_axis(list(names.values()), axis="columns")
+            frames.append(frame.reset_index(drop=True).reindex(positions[side]).reset_index(drop=True))
+            used = np.zeros(len(table) + 1, bool)
+            used[positions[side]] = True
+            if used[-1] or not used[:-1].all():
+                changed += names.values()
+            recipe += [
+                Applied(step, applied.read if side == main else None)
+                for applied, step in zip(table.recipe, steps_of(table), strict=True)
+                if all(names.get(name, name) == name for name in (step.name, *step.reads))
+            ]
+        frame = pd.concat(frames, axis="columns")
+        for key in keys if (positions[0] < 0).any() else ():
+            frame[key] = _from_any_input(inputs, key, positions).array
+        made = Table(
+            Schema(fields.values()), frame.set_axis(numbers), tuple(recipe), balanced=inputs[main].balanced
+        )
+        return with_remeasured_fields(made, changed), notes
+
+
+def _joined(field: Field, name: str, earlier: list[Field]) -> Field:
+    """A second target or partition gives way to the first, and so does a namesake of the target."""
+    rivals = field.role in (Role.TARGET, Role.PARTITION) and any(each.role is field.role for each in earlier)
+    doubles = name != field.name and any(
+        each.name == field.name and each.role is Role.TARGET for each in earlier
+    )
+    return field.model_copy(update={"name": name, "role": Role.NONE if rivals or doubles else field.role})
+
+
+def _from_any_input(inputs: Sequence[Table], key: str, positions: list[Positions]) -> pd.Series:
+    starts = np.cumsum([0, *(len(table) for table in inputs)])
+    rows = np.zeros(len(positions[0]), np.intp)
+    for start, at in reversed(list(zip(starts, positions, strict=False))):
+        rows = np.where(at >= 0, start + at, rows)
+    return stacked([(table.frame[key], table.schema[key]) for table in inputs]).take(rows)
+
+
+def _unmatched(records: int, kept: bool) -> str:
+    if kept:
+        return ngettext(
+            "{count:,} record of {own} has no match in {other}, and is kept.",
+            "{count:,} records of {own} have no match in {other}, and are kept.",
+            records,
+        )
+    return ngettext(
+        "{count:,} record of {own} has no match in {other}, and is left out.",
+        "{count:,} records of {own} have no match in {other}, and are left out.",
+        records,
+    )
+
+
+def _example(table: Table | None, keys: list[str], rows: np.ndarray) -> str:
+    if table is None or not keys:
+        return ""
+    cells = ((key, table.frame[key].iloc[int(rows.argmax())]) for key in keys)
+    shown = ", ".join(f"{key} = {_('missing') if pd.isna(cell) else label(cell)}" for key, cell in cells)
+    return " " + _("The first has {key}.").format(key=shown)

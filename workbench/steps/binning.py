@@ -1,0 +1,123 @@
+"""Finding the cuts between bins, and naming the bins."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.data.fields import Field, Storage
+from workbench.data.values import number_text
+from workbench.errors import WorkbenchError
+from workbench.language import _
+from workbench.task import Task
+
+Floats = NDArray[np.float64]
+
+MOST_BINS = 250
+
+_FEWEST_DIGITS = 4
+_DAY = 86_400
+
+
+def equal_widths(values: Floats, bins: int) -> list[float]:
+    low, high = float(values.min()), float(values.max())
+    return (
+        _tidied([low + (high - low) * step / bins for step in range(1, bins)], high - low)
+        if low < high
+        else []
+    )
+
+
+def given_width(values: Floats, width: float) -> list[float]:
+    """At the multiples of the width, so that ages fall into 20 to 30, 30 to 40 and so on."""
+    first, last = (np.floor(end / width + 1e-9) for end in (float(values.min()), float(values.max())))
+    if not last - first < MOST_BINS:
+        message = _("A width of {width:g} would make more than {limit} bins. Make it larger.")
+        raise WorkbenchError(message.format(width=width, limit=MOST_BINS))
+    return _tidied([step * width for step in range(int(first) + 1, int(last) + 1)], width)
+
+
+def equal_counts(values: Floats, bins: int) -> list[float]:
+    """Each cut is the greatest value of a bin. Ties stay together, so there may be fewer bins."""
+    ranked = np.sort(values)
+    cuts = np.unique(ranked[-(-np.arange(1, bins) * len(ranked) // bins) - 1])
+    # Where the greatest value fills whole bins, those below it still get one of their own.
+    below_top = ranked[max(int(np.searchsorted(ranked, ranked[-1])) - 1, 0)]
+    cuts = np.unique(np.minimum(cuts, below_top))
+    return [float(cut) for cut in cuts if cut < ranked[-1]]
+
+
+def by_entropy(values: Floats, classes: NDArray[np.integer], task: Task) -> list[float]:
+    """Fayyad and Irani's method: cut where entropy falls most, for as long as a cut pays for its bits."""
+    order = np.argsort(values)
+    values, classes = values[order], classes[order]
+    counts = np.arange(len(values) + 1)
+    bits = counts * np.log2(np.maximum(counts, 1))
+    cuts: list[float] = []
+    pending = [(0, len(values))]
+    while pending and len(cuts) < MOST_BINS - 1:
+        task.check()
+        start, end = pending.pop(0)
+        sizes = np.flatnonzero(values[start + 1 : end] > values[start : end - 1]) + 1
+        if len(sizes) and (size := _paying_cut(classes[start:end], sizes, bits)):
+            low, high = float(values[start + size - 1]), float(values[start + size])
+            middle = _tidied([low / 2 + high / 2], high - low)[0]
+            cuts.append(middle if low <= middle < high else low)
+            pending += [(start, start + size), (start + size, end)]
+    return sorted(cuts)
+
+
+def _paying_cut(classes: NDArray[np.integer], sizes: NDArray[np.intp], bits: Floats) -> int:
+    """How many records lie below the best cut; 0 if it is not worth making. bits[n] is n log n."""
+    total, whole = len(classes), np.bincount(classes)
+    cost = bits[sizes] + bits[total - sizes]
+    for each in np.flatnonzero(whole):
+        below = np.cumsum(classes == each)[sizes - 1]
+        cost -= bits[below] + bits[whole[each] - below]
+    size = int(sizes[cost.argmin()])
+    left = np.bincount(classes[:size], minlength=len(whole))
+    parts = (whole, left, whole - left)
+    entropies = [(bits[part.sum()] - bits[part].sum()) / part.sum() for part in parts]
+    kinds = [int(np.count_nonzero(part)) for part in parts]
+    price = (
+        np.log2(float(total - 1))
+        + np.log2(3.0 ** kinds[0] - 2)
+        - np.dot([1, -1, -1], np.multiply(kinds, entropies))
+    )
+    return size if entropies[0] * total - cost.min() > price else 0
+
+
+def _tidied(cuts: Sequence[float], span: float) -> list[float]:
+    """Without the rounding error that would put 0.3 below a cut at 0.1 × 3."""
+    decimals = 12 - int(np.floor(np.log10(span)))
+    return sorted({float(f"{round(cut, decimals):.15g}") for cut in cuts})
+
+
+def whole_days(cuts: Sequence[float], field: Field, cut_goes_up: bool) -> list[float]:
+    """The cuts of a date field moved to midnight, where they divide the days in the same way."""
+    if field.storage is not Storage.DATE:
+        return list(cuts)
+    return sorted({float((np.ceil if cut_goes_up else np.floor)(cut / _DAY) * _DAY) for cut in cuts})
+
+
+def range_labels(cuts: Sequence[float], field: Field, cut_goes_up: bool) -> tuple[str, ...]:
+    """Such as "<= 23", "(23, 37]" and "> 37"."""
+    if not cuts:
+        return (_("all"),)
+    texts = _cut_texts(cuts, field)
+    first, inner, last = ("< {}", "[{}, {})", ">= {}") if cut_goes_up else ("<= {}", "({}, {}]", "> {}")
+    return (
+        first.format(texts[0]),
+        *(inner.format(*ends) for ends in pairwise(texts)),
+        last.format(texts[-1]),
+    )
+
+
+def _cut_texts(cuts: Sequence[float], field: Field) -> list[str]:
+    """A short cut in full; others with as few digits as tell them well apart."""
+    if field.is_date:
+        return [number_text(cut, field) for cut in cuts]
+    gap = min((high - low for low, high in pairwise(cuts)), default=abs(cuts[0]) or 1.0)
+    decimals = max(_FEWEST_DIGITS - 1 - int(np.floor(np.log10(gap))), 1)
+    return [number_text(cut if float(f"{cut:.8g}") == cut else round(cut, decimals), field) for cut in cuts]

@@ -1,0 +1,61 @@
+"""Columns from several tables, brought to one kind."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from workbench.data.fields import Field, Storage
+from workbench.data.values import as_texts, is_missing
+
+_NUMBERS = (Storage.INTEGER, Storage.REAL)
+
+
+def blanked(column: pd.Series, field: Field) -> pd.Series:
+    """With nothing where a declared missing code stood."""
+    return column.mask(is_missing(column, field)) if field.missing_codes else column
+
+
+def sort_of(field: Field) -> str:
+    return "number" if field.storage in _NUMBERS else "date" if field.is_date else field.storage.value
+
+
+def stacked(columns: Sequence[tuple[pd.Series, Field] | int]) -> pd.Series:
+    """One below the other; a number stands for so many missing values. Unlike sorts make text."""
+    given = [each for each in columns if not isinstance(each, int)]
+    filled = [each for each in given if each[1].missing_share < 1 and len(each[0])] or given[:1]
+    sorts = {sort_of(field) for _column, field in filled}
+    if len(sorts) > 1 or sorts == {Storage.TEXT.value}:
+        if all(isinstance(column.dtype, pd.StringDtype) for column, _field in filled):
+            return _concatenated(columns, filled)
+        empty = pd.Index([], dtype="str")
+        texts = [
+            pd.Categorical.from_codes(np.full(each, -1, np.int8), empty)
+            if isinstance(each, int)
+            else as_texts(*each)
+            for each in columns
+        ]
+        return pd.Series(union_categoricals(texts))
+    return _concatenated(columns, filled)
+
+
+def _concatenated(
+    columns: Sequence[tuple[pd.Series, Field] | int], filled: Sequence[tuple[pd.Series, Field]]
+) -> pd.Series:
+    def plain(column: pd.Series) -> pd.Series:
+        is_coded = isinstance(column.dtype, pd.CategoricalDtype)
+        return pd.Series(np.asarray(column)) if is_coded else column
+
+    def gap(length: int) -> pd.Series:
+        return plain(filled[0][0].iloc[:0]).reset_index(drop=True).reindex(range(length))
+
+    parts = [
+        gap(each)
+        if isinstance(each, int)
+        else plain(blanked(*each))
+        if any(each is other for other in filled)
+        else gap(len(each[0]))
+        for each in columns
+    ]
+    return pd.concat(parts, ignore_index=True)
