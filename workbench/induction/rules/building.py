@@ -26,6 +26,7 @@ from workbench.induction.tree import TEST, Flags, Floats, Ints, Longs, Structs, 
 from workbench.task import Task
 
 _CANDIDATES_PER_CALL = 64
+_NEIGHBOURHOOD_FIELDS = 8
 
 
 class RuleOptions(NamedTuple):
@@ -116,11 +117,23 @@ def _conditions(tree: Tree, levels: Ints) -> tuple[Structs, Ints]:
     return with_root, routes
 
 
+def _neighbourhoods(tree: Tree, dataset: Dataset, task: Task) -> Longs:
+    """A key that brings like records together: their leaf, then their quarter of each much-tested field."""
+    keys = tree.numbers.take(land(tree, Inputs.of(dataset), task))
+    uses = np.bincount(tree.tests["field"])
+    fields = np.argsort(-uses, kind="stable")[:_NEIGHBOURHOOD_FIELDS]
+    quarters = [dataset.codes[field] // (dataset.fields["levels"][field] // 4 + 1) for field in fields]
+    for bit in 1, 0:
+        for quarter in quarters:
+            keys = keys << 1 | quarter >> bit & 1
+    return keys
+
+
 def _records(
     tree: Tree, dataset: Dataset, weights: Floats, used: Ints, options: RuleOptions, task: Task
 ) -> Records:
     rows = np.flatnonzero(weights)
-    rows = rows[np.argsort(tree.numbers.take(land(tree, Inputs.of(dataset), task)[rows]), kind="stable")]
+    rows = rows[np.argsort(_neighbourhoods(tree, dataset, task)[rows], kind="stable")]
     size, missing = -(-len(rows) // WORD) * WORD, dataset.fields["levels"][used]
     codes = np.repeat(missing[:, None], size, axis=1)
     for field, own in zip(used, codes, strict=True):

@@ -61,6 +61,7 @@ class Scratch(NamedTuple):
     failing: Longs  # [word, depth]
     failing_for: Ints  # [word, depth]: the node for which `failing` was worked out
     counted: Longs  # [word]: the records that have been tallied
+    watched: Longs  # [word]: a bit for each depth whose removal could bring more of them into play
 
 
 def new_scratch(depth: int, words: int) -> Scratch:
@@ -72,6 +73,7 @@ def new_scratch(depth: int, words: int) -> Scratch:
         np.empty(words, np.int32),
         np.empty((words, depth), np.int64),
         np.zeros((words, depth), np.int32),
+        np.empty(words, np.int64),
         np.empty(words, np.int64),
     )
 
@@ -142,6 +144,7 @@ def generalise(
     """Fill in the candidates. Their conditions go to `kept`, and their records to `words` and `covered`."""
     path, active, tallies, shut_count = scratch.path, scratch.active, scratch.tallies, scratch.shut_count
     failing, failing_for, counted = scratch.failing, scratch.failing_for, scratch.counted
+    watched = scratch.watched
     kept_count, word_count, whole = 0, 0, 0.0
     for weight in records.class_weights:
         whole += weight
@@ -150,7 +153,7 @@ def generalise(
         while node:
             count, node = count + 1, paths.parents[node]
         for word in range(len(counted)):
-            shut_count[word], counted[word] = 0, 0
+            shut_count[word], counted[word], watched[word] = 0, 0, -1
         node, bits, own, covering = candidate["node"], 0.0, records.class_weights[label], tallies[len(path)]
         for depth in range(count - 1, -1, -1):
             shut = scratch.shut_out[depth]
@@ -160,33 +163,28 @@ def generalise(
                 shut_count[word] += shut[word]
             path[depth], active[depth], tallies[depth, 0], tallies[depth, 1] = node, depth, 0.0, 0.0
             bits, node = bits + paths.bits[node], paths.parents[node]
-        covering[0], covering[1], removed, orderings = 0.0, 0.0, -1, 0.0
+        covering[0], covering[1], removed, orderings = 0.0, 0.0, 0, 0.0
         for number in range(count):
             orderings += np.log2(number + 1)
         while True:
             for word in range(len(counted)):
-                if shut_count[word] > 1 or counted[word] == -1:
+                if (shut_count[word] > 1) | (not watched[word] >> removed % WORD & 1):
                     continue
-                fails = failing[word]
-                if (
-                    removed >= 0
-                    and failing_for[word, removed] == path[removed]
-                    and not fails[removed] & ~counted[word]
-                ):
-                    continue
-                once, twice = 0, 0
-                for depth in active[:count]:
+                fails, once, twice, watched[word] = failing[word], 0, counted[word], 0
+                for place in range(count - 1, -1, -1):
+                    depth = active[place]
                     if failing_for[word, depth] != path[depth]:
                         field, failing_for[word, depth] = paths.tests[path[depth]]["field"], path[depth]
                         fails[depth] = -1
                         if not scratch.shut_out[depth, word]:
-                            codes = records.codes[field][word * WORD :]
-                            fails[depth] = _failing(
-                                codes, records.missing[field], paths.tests, path[depth], paths.routes
-                            )
+                            codes, missing = records.codes[field][word * WORD :], records.missing[field]
+                            fails[depth] = _failing(codes, missing, paths.tests, path[depth], paths.routes)
+                    watched[word] |= (fails[depth] & ~twice != 0) << depth % WORD
                     twice |= once & fails[depth]
                     once |= fails[depth]
-                fresh = ~twice & ~counted[word]
+                    if twice == -1:
+                        break
+                fresh = ~twice
                 counted[word] |= fresh
                 for place in range(count + 1 if fresh else 0):
                     depth = active[place] if place < count else len(path)
