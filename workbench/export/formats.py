@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
+from workbench.evaluation.branches import Branch
 from workbench.evaluation.results import Analysis
 from workbench.export.text import rules_text, tree_text
 from workbench.files import replacing
@@ -35,8 +36,9 @@ class Request:
     dialect: str = "sqlite"
     table: str = "data"
     """Both for SQL."""
+    scored: Branch | None = None
     analysis: Analysis | None = None
-    """For the report, which shows the evaluations that it holds."""
+    """Both for the report: records that the model has scored, and the figures already measured on them."""
 
 
 @dataclass(frozen=True)
@@ -114,23 +116,37 @@ def _excel(request: Request, task: Task) -> bytes:
 def _html(request: Request, task: Task) -> str:
     from workbench.export.html import report_html
 
-    return report_html(request.model, request.analysis, task)
+    return report_html(request.model, request.scored, request.analysis, task)
 
 
 FORMATS = {
     "text": Format(
-        N_("Rules as text"), ".txt", N_("If / and / then rules."), lambda request, _task: rules_text(request.model)
+        N_("Rules as text"),
+        ".txt",
+        N_("If / and / then rules."),
+        lambda request, _task: rules_text(request.model),
+        needs_tree=False,
     ),
     "outline": Format(
         N_("Tree as text"), ".txt", N_("The indented tree."), lambda request, _task: tree_text(request.model)
     ),
     "sql": Format(N_("SQL"), ".sql", N_("One SELECT that adds the predictions to a table."), _sql),
-    "python": Format(N_("Python"), ".py", N_("A module with predict(record), without dependencies."), _python, takes_steps=False),
+    "python": Format(
+        N_("Python"),
+        ".py",
+        N_("A module with predict(record), without dependencies."),
+        _python,
+        takes_steps=False,
+    ),
     "pmml": Format(N_("PMML"), ".pmml", N_("PMML 4.4, for scoring engines."), _pmml, takes_steps=False),
     "excel": Format(
         N_("Excel"), ".xlsx", N_("The rule table, and a sheet that scores by formula."), _excel, is_text=False
     ),
     "html": Format(
-        N_("HTML report"), ".html", N_("One page with the data, settings, model and results."), _html, needs_tree=False
+        N_("HTML report"),
+        ".html",
+        N_("One page with the data, settings, model and results."),
+        _html,
+        needs_tree=False,
     ),
 }

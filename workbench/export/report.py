@@ -22,7 +22,7 @@ ROLE_TITLES = {
 
 _VALUES_SHOWN = 6
 _LONGEST_CELL = 40
-_MOST_MATRIX_CLASSES = 30
+MOST_MATRIX_CLASSES = 30
 _NO_FIGURE = "-"
 
 
@@ -35,12 +35,17 @@ def size_text(table: Table) -> str:
 
 
 def fields_text(table: Table) -> str:
+    return lines(columns(field_rows(table.schema), left=(0, 1, 2, 3, 5)))
+
+
+def field_rows(fields: Iterable[Field]) -> list[list[str]]:
+    """Like the other rows here, they start with their headings."""
     rows = [[_("Field"), _("Storage"), _("Level"), _("Role"), _("Missing"), _("Values")]]
-    for field in table.schema:
+    for field in fields:
         about = "; ".join(filter(None, [_values_text(field), field.reason]))
         level, role = _(LEVEL_TITLES[field.level]), _(ROLE_TITLES[field.role])
         rows.append([field.name, field.storage.value, level, role, _missing_text(field.missing_share), about])
-    return lines(columns(rows, left=(0, 1, 2, 3, 5)))
+    return rows
 
 
 def records_text(table: Table, most: int) -> str:
@@ -86,20 +91,27 @@ def _blocks(evaluation: Evaluation) -> Iterator[list[str]]:
     heading = _("Comparing {predicted} with {target}").format(
         predicted=evaluation.predicted.name, target=evaluation.target.name
     )
-    figures = [_summary(part) for part in evaluation.parts]
-    titles = dict.fromkeys(title for each in figures for title in each)
-    rows = [[title, *(each.get(title, "") for each in figures)] for title in titles]
-    yield [heading, *_indented(columns([["", *(part.title for part in evaluation.parts)], *rows]))]
+    yield [heading, *_indented(columns(summary_rows(evaluation)))]
     if evaluation.notes:
         yield _indented(evaluation.notes)
     for part in evaluation.parts:
         if isinstance(part.figures, Confusion):
-            if len(part.figures.classes) <= _MOST_MATRIX_CLASSES:
+            if len(part.figures.classes) <= MOST_MATRIX_CLASSES:
                 title = _("{part}: confusion matrix (rows are actual, columns predicted)").format(
                     part=part.title
                 )
                 yield [title, *_indented(_matrix(part.figures))]
-            yield [_("{part}: each class").format(part=part.title), *_indented(_per_class(part.figures))]
+            yield [
+                _("{part}: each class").format(part=part.title),
+                *_indented(columns(class_rows(part.figures))),
+            ]
+
+
+def summary_rows(evaluation: Evaluation) -> list[list[str]]:
+    figures = [_summary(part) for part in evaluation.parts]
+    titles = dict.fromkeys(title for each in figures for title in each)
+    rows = [[title, *(each.get(title, "") for each in figures)] for title in titles]
+    return [["", *(part.title for part in evaluation.parts)], *rows]
 
 
 def _summary(part: Part) -> dict[str, str]:
@@ -143,13 +155,13 @@ def _matrix(figures: Confusion) -> list[str]:
     return columns([["", *names], *rows])
 
 
-def _per_class(figures: Confusion) -> list[str]:
+def class_rows(figures: Confusion) -> list[list[str]]:
     rows = [[_("Class"), _("TP"), _("FN"), _("FP"), _("Precision"), _("Recall"), _("F1")]]
     for each in figures.per_class:
         counts = (each.true_positives, each.false_negatives, each.false_positives)
         ratios = (each.precision, each.recall, each.f1)
         rows.append([label(each.value), *(f"{count:,}" for count in counts), *map(_ratio_text, ratios)])
-    return columns(rows)
+    return rows
 
 
 def _values_text(field: Field) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.data.fields import Value
 from workbench.data.values import label
-from workbench.errors import WorkbenchError
+from workbench.export.equations import equations_text
 from workbench.export.plain import figure, lines
 from workbench.language import _
 from workbench.models.conditions import Rule
@@ -18,10 +18,11 @@ _INDENT = "    "
 
 
 def model_text(model: Model) -> str:
-    """A heading, then the rules of a rule set or the outline of a tree."""
+    """A heading, then the rules of a rule set, the outline of a tree, or another model's figures."""
     heading = _("{summary}; predicts {target}").format(summary=model.summary(), target=model.target.name)
-    is_rule_set = isinstance(model, TreeModel) and model.is_rule_set
-    return lines([heading, ""]) + (rules_text(model) if is_rule_set else tree_text(model))
+    if not isinstance(model, TreeModel):
+        return lines([heading, ""]) + equations_text(model, in_full=False)
+    return lines([heading, ""]) + (rules_text(model) if model.is_rule_set else tree_text(model))
 
 
 def tree_text(model: Model) -> str:
@@ -36,7 +37,7 @@ def rules_text(model: Model) -> str:
 
 def _each_trial(model: Model, lines_of: Callable[[TreeModel, int], Iterable[str]]) -> str:
     if not isinstance(model, TreeModel):
-        raise WorkbenchError(_("Only trees and rule sets can be written as text."))
+        return equations_text(model, in_full=True)
     trials = len(model.trees)
     if trials == 1:
         return lines(lines_of(model, 0))
@@ -52,8 +53,8 @@ def _outline(model: TreeModel, trial: int) -> Iterator[str]:
     weights, means, labels = (tree.nodes[name].tolist() for name in ("weight", "mean", "label"))
     nodes = np.argsort(tree.numbers).tolist()
     for node in nodes[1:] or nodes:
-        prediction = _prediction_text(model, model.prediction(node, trial))
-        figures = _count_text(weights[node])
+        prediction = prediction_text(model, model.prediction(node, trial))
+        figures = count_text(weights[node])
         if model.target.is_categorical:
             middle = _("Mode: {value}").format(value=prediction)
             if tree.is_leaf[node] and (total := tree.counts[node].sum()) > 0:
@@ -75,13 +76,13 @@ def _rules(model: TreeModel, trial: int) -> Iterator[str]:
         rules = list(group)
         yield _("Rules for {value} - contains {count} rule(s)").format(value=subject, count=len(rules))
         for number, rule in enumerate(rules, 1):
-            figures = _count_text(rule.cover)
+            figures = count_text(rule.cover)
             if rule.confidence is not None:
                 figures += f"; {_share_text(rule.confidence)}"
             heading = _("Rule {number} for {value}").format(number=number, value=subject)
             yield f"{_INDENT}{heading} ({figures})"
             yield from (2 * _INDENT + line for line in rule_lines(model, rule))
-    yield _("Default: {value}").format(value=_prediction_text(model, rule_list.default))
+    yield _("Default: {value}").format(value=prediction_text(model, rule_list.default))
 
 
 def rule_lines(model: TreeModel, rule: Rule) -> list[str]:
@@ -89,15 +90,15 @@ def rule_lines(model: TreeModel, rule: Rule) -> list[str]:
     return [
         _("if {condition}").format(condition=first),
         *(_("and {condition}").format(condition=condition) for condition in others),
-        _("then {value}").format(value=_prediction_text(model, rule.prediction)),
+        _("then {value}").format(value=prediction_text(model, rule.prediction)),
     ]
 
 
-def _prediction_text(model: TreeModel, value: Value) -> str:
+def prediction_text(model: TreeModel, value: Value) -> str:
     return label(value) if model.target.is_categorical else figure(float(value))
 
 
-def _count_text(weight: float) -> str:
+def count_text(weight: float) -> str:
     """Weights, and records shared between branches, make fractions."""
     return label(round(weight, 1)) if weight >= 1 else f"{weight:.2g}"
 

@@ -24,11 +24,13 @@ from workbench.export.scoring.inputs import date_bound, heading, output_names, s
 from workbench.export.sql.dialects import Dialect, number, real
 from workbench.export.sql.inputs import Reader
 from workbench.export.sql.layout import Column, Lines, indented, select, wrapped
+from workbench.language import _
 from workbench.models.conditions import Condition
 from workbench.models.tree_model import TreeModel
 
 _OWN_NAME = re.compile(r"blanks|whole_record|data|(text|bare|whole|source|prepared)_\d+")
 _LINE = 100
+_MOST_LINES_TO_COMPILE = 500
 
 
 def sql_text(model: TreeModel, program: Program, dialect_key: str, table: str) -> str:
@@ -42,7 +44,11 @@ def sql_text(model: TreeModel, program: Program, dialect_key: str, table: str) -
     reader = Reader(dialect)
     for step in model.scoring_steps:
         reader.prepare(step)
-    writer = _Writer(dialect, model.target, {field.name: reader.read(field, names[field.name]) for field in model.used_fields})
+    writer = _Writer(
+        dialect,
+        model.target,
+        {field.name: reader.read(field, names[field.name]) for field in model.used_fields},
+    )
     columns = [*reader.columns, *map(writer.variable, program.variables)]
     formulas = (program.prediction, program.confidence)
     outputs = [
@@ -50,7 +56,10 @@ def sql_text(model: TreeModel, program: Program, dialect_key: str, table: str) -
         for place, (name, formula) in enumerate(zip(output_names(model), formulas, strict=False))
     ]
     lines = select(columns, outputs, dialect.table(table), dialect)
-    return "\n".join([*(f"-- {one_line(line)}" for line in heading(model, program)), *lines]) + ";\n"
+    remarks = heading(model, program)
+    if dialect.key == "postgresql" and len(lines) > _MOST_LINES_TO_COMPILE:
+        remarks.append(_("Run SET jit = off first: compiling so large a query takes longer than running it."))
+    return "\n".join([*(f"-- {one_line(line)}" for line in remarks), *lines]) + ";\n"
 
 
 def _alias(name: str) -> str:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-
 from sqlglot import exp
 
 from workbench.data.fields import Value

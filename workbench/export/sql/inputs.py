@@ -2,10 +2,10 @@
 
 from workbench.data.fields import Field, Storage
 from workbench.data.values import label
+from workbench.export.plain import one_line
 from workbench.export.scoring.inputs import TRUTH_WORDS, Spellings, is_whole, missing_codes, moment
 from workbench.export.sql.dialects import Dialect, number
 from workbench.export.sql.layout import SOURCE, Column, indented
-from workbench.export.plain import one_line
 from workbench.export.sql.steps import translated, with_real_codes
 from workbench.language import _
 from workbench.steps.kinds import Compute, Recode
@@ -35,7 +35,9 @@ class Reader:
     def read(self, field: Field, name: str) -> Column:
         cell, needs = self._cell(field)
         if field.is_categorical:
-            return self._category(field, self._add(f"text_{len(self.columns)}", [self._dialect.as_text(cell)], *needs), name)
+            return self._category(
+                field, self._add(f"text_{len(self.columns)}", [self._dialect.as_text(cell)], *needs), name
+            )
         return self._add(self._dialect.name(name), [self._continuous(field, cell)], *needs)
 
     def _cell(self, field: Field) -> tuple[str, list[Column]]:
@@ -51,17 +53,22 @@ class Reader:
             # The step compares exactly, so it is given the spelling that it knows.
             changed = [old for old, _new in step.changes] if isinstance(step, Recode) else []
             if known := (*changed, *field.missing_codes):
-                text = self._add(f"text_{len(self.columns)}", [value], *needs)
+                given = self._add(f"text_{len(self.columns)}", [value], *needs)
                 listed = field.model_copy(update={"values": known, "missing_codes": ()})
-                needs = [self._category(listed, text, f"source_{len(self.columns)}"), text]
-                value = f"COALESCE({needs[0].name}, {text.name})"
+                needs = [self._category(listed, given, f"source_{len(self.columns)}"), given]
+                value = f"COALESCE({needs[0].name}, {given.name})"
         elif field.storage is Storage.BOOLEAN:
+            text = f"LOWER({dialect.as_text(cell)})"
             cases = (
-                f"WHEN LOWER({dialect.as_text(cell)}) IN ('{key}', '{key}.0', '{word}') THEN {dialect.value(key == '1')}"
+                f"WHEN {text} IN ('{key}', '{key}.0', '{word}') THEN {dialect.value(key == '1')}"
                 for key, word in TRUTH_WORDS.items()
             )
             value = f"CASE {' '.join(cases)} END"
-        elif isinstance(step, Compute) and dialect.key == "duckdb" and field.storage in (Storage.INTEGER, Storage.DATE):
+        elif (
+            isinstance(step, Compute)
+            and dialect.key == "duckdb"
+            and field.storage in (Storage.INTEGER, Storage.DATE)
+        ):
             value = cell  # some functions take only whole numbers, or only dates
         else:
             value = self._continuous(field, cell)

@@ -11,6 +11,9 @@ Lines = list[str]
 
 SOURCE = "data"
 _MOST_NEW_COLUMNS = 400
+_JOINS = {"postgresql": "CROSS JOIN LATERAL", "mysql": "CROSS JOIN LATERAL", "sqlserver": "CROSS APPLY"}
+# SQL Server allows no WITH in a subquery. MySQL works one out once, for the first record alone.
+_WITHOUT_WITH = {"sqlserver": "FROM", "mysql": "FROM LATERAL"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,21 +45,23 @@ def select(columns: list[Column], outputs: list[Column], table: str, dialect: Di
         record = Column("whole_record", ["STRUCT_PACK(*COLUMNS(*))"])
         unpacked = Column("", ["whole_record.*"], [record])
         return _query([record, *columns], [unpacked, *outputs], dialect, source)
-    join = "CROSS APPLY" if dialect.key == "sqlserver" else "CROSS JOIN LATERAL"
     inner = indented(_query(columns, outputs, dialect))
-    return [f"SELECT {SOURCE}.*, scored.*", f"FROM {source}", f"{join} (", *inner, ") AS scored"]
+    return [
+        f"SELECT {SOURCE}.*, scored.*",
+        f"FROM {source}",
+        f"{_JOINS[dialect.key]} (",
+        *inner,
+        ") AS scored",
+    ]
 
 
 def _query(columns: list[Column], outputs: list[Column], dialect: Dialect, source: str = "") -> Lines:
     steps = _steps(columns, outputs)
     lines: Lines = []
     for number, (carried, new) in enumerate(steps, 1):
-        if dialect.key == "sqlserver":  # it allows no WITH here, and needs nothing carried
-            lines += [
-                "CROSS APPLY (" if lines else "FROM (",
-                *indented(_select([], new)),
-                f") AS step_{number}",
-            ]
+        if dialect.key in _WITHOUT_WITH:
+            join = (_JOINS if lines else _WITHOUT_WITH)[dialect.key]
+            lines += [f"{join} (", *indented(_select([], new)), f") AS step_{number}"]
             continue
         body = _select([", ".join(carried[at : at + 6]) for at in range(0, len(carried), 6)], new)
         if lines or source:
@@ -64,7 +69,7 @@ def _query(columns: list[Column], outputs: list[Column], dialect: Dialect, sourc
         if lines and not source:
             body[-1] += " LIMIT 1"  # or the planner would paste each expression into every use of it
         lines += [f"), step_{number} AS (" if lines else "WITH step_1 AS (", *indented(body)]
-    if not steps or dialect.key == "sqlserver":
+    if not steps or dialect.key in _WITHOUT_WITH:
         return _select([], outputs) + lines
     return [*lines, ")", *_select([], outputs), f"FROM step_{len(steps)}"]
 
