@@ -42,10 +42,14 @@ def prepare_streams() -> None:
             stream.reconfigure(encoding=stream.encoding if chosen else "utf-8", errors="backslashreplace")
 
 
-def show(text: str) -> None:
-    """A result, on standard output."""
+def show(result: str | bytes) -> None:
+    """On standard output. Bytes go out as they are, line breaks and all."""
     try:
-        print(text, end="", flush=True)
+        if isinstance(result, bytes):
+            sys.stdout.buffer.write(result)
+        else:
+            sys.stdout.write(result)
+        sys.stdout.flush()
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         # A reader such as `head` has had enough; Windows calls that an invalid argument.
