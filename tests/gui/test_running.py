@@ -199,16 +199,14 @@ def test_a_nugget_scores_the_second_sheet(user):
     assert len(scored) == 60 and scored.frame[f"$C-{TARGET}"].notna().all()
 
 
-def test_models_are_saved_exported_deleted_and_loaded(user, tmp_path):
+def test_models_are_saved_deleted_and_loaded(user, tmp_path):
     user.given_students()
     user.run()
     manager, (model,) = user.window.manager, user.document.stream.models.values()
-    with user.answering(tmp_path / "kept", tmp_path / "rules"):
+    with user.answering(tmp_path / "kept"):
         user.push(manager.tools.widgetForAction(manager.save_action))
-        user.push(manager.tools.widgetForAction(manager.export_action))
     user.wait_for_run()
     assert load_model(tmp_path / "kept.model").fingerprint == model.fingerprint
-    assert "if 家长是否鼓励" in (tmp_path / "rules.txt").read_text("utf-8")
     first = manager.models.visualItemRect(manager.models.item(0)).center()
     QTest.mouseClick(manager.models.viewport(), LEFT, PLAIN, first)
     manager.models.setFocus()

@@ -19,6 +19,8 @@ from workbench.gui.help import show_keys
 from workbench.gui.icons import icon
 from workbench.gui.widgets import literal
 from workbench.language import _
+from workbench.models.model import Model
+from workbench.nodes.nugget import NuggetNode
 from workbench.nodes.registry import palette_nodes
 from workbench.stream.graph import NodeId
 from workbench.stream.node import Node, Palette
@@ -63,6 +65,8 @@ class Actions(QObject):
                 [self.connect_node, self.disconnect_node, self.bypass, self.select_downstream],
                 [self.rename, self.cut, self.copy, self.duplicate, self.delete],
             ]
+            if self._selected_model():
+                groups[0].append(self.export_model)
         elif scene.selectedItems():
             groups = [[self.rename, self.cut, self.copy, self.duplicate, self.delete]]
         else:
@@ -92,6 +96,21 @@ class Actions(QObject):
     def _one_node(self) -> NodeId | None:
         nodes = self._nodes()
         return nodes[0] if len(nodes) == 1 else None
+
+    def _selected_model(self) -> Model | None:
+        """A nugget's model, or the one that a modeling node has built."""
+        if not (node_id := self._one_node()):
+            return None
+        node = self._document.graph.nodes[node_id].node
+        return node.model if isinstance(node, NuggetNode) else self._document.stream.models.get(node_id)
+
+    def _model(self) -> Model | None:
+        listed = reversed(self._document.stream.models.values())
+        return self._selected_model() or self._window.presenter.model or next(listed, None)
+
+    def _export(self) -> None:
+        if model := self._model():
+            self._window.export_model(model)
 
     def _follow(self, document: Document) -> None:
         self._histories.addStack(document.history)
@@ -139,6 +158,7 @@ class Actions(QObject):
         )
         self.close = add(_("&Close Stream"), lambda: workspace.close(self._document), "Ctrl+W")
         menu.addSeparator()
+        self.export_model = add(_("&Export Model…"), self._export, "Ctrl+Shift+X", "export", self._model)
         menu.addActions([window.views.rules.export_action, window.views.tree.export_action])
         add(_("Save &Model…"), window.manager.save_action.trigger, when=lambda: self._document.stream.models)
         add(_("&Load Model…"), window.opener.choose_model)

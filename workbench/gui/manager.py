@@ -1,6 +1,5 @@
 """Clementine's manager: the open streams, the outputs of the current one, and its models."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,11 +8,10 @@ from PySide6.QtGui import QAction, QIcon, QKeySequence
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTabWidget, QToolBar, QVBoxLayout, QWidget
 
 from workbench.errors import WorkbenchError
-from workbench.export.text import rules_text
-from workbench.files import replacing
 from workbench.gui.background import Background
 from workbench.gui.canvas.shapes import node_icon
 from workbench.gui.document import Document
+from workbench.gui.exporting import file_stem
 from workbench.gui.icons import icon
 from workbench.gui.palette import NodeList
 from workbench.gui.widgets import HintedList, ask_where_to_save, tooltip
@@ -31,6 +29,7 @@ class Manager(QTabWidget):
     output_chosen = Signal(Document, str)
     model_chosen = Signal(str)
     open_requested = Signal()
+    export_requested = Signal(object)
     said = Signal(str)
     failed = Signal(str)
 
@@ -45,7 +44,7 @@ class Manager(QTabWidget):
         self.models_page = QWidget()
         self.add_action = self._model_action(_("Add To Stream"), "add", self.models.send_current)
         self.save_action = self._model_action(_("Save Model…"), "save", self._save_model)
-        self.export_action = self._model_action(_("Export Rules as Text…"), "export", self._export_rules)
+        self.export_action = self._model_action(_("Export Model…"), "export", self._export_model)
         self.delete_action = self._model_action(_("Delete"), "delete", self._delete_model)
         self.delete_action.setShortcut(QKeySequence.StandardKey.Delete)
         self.load_action = self._model_action(_("Load Model…"), "open", self.open_requested.emit)
@@ -172,25 +171,17 @@ class Manager(QTabWidget):
         )
 
     def _save_model(self) -> None:
-        self._write(_("Save Model"), _("Models"), ".model", save_model)
-
-    def _export_rules(self) -> None:
-        self._write(_("Export Rules"), _("Text"), ".txt", _save_rules)
-
-    def _write(self, title: str, kind: str, suffix: str, save: Callable[[Model, Path], None]) -> None:
         model = self._model_at(self.models.currentRow())
-        start = self._workspace.folder / re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", model.name)
-        if path := ask_where_to_save(self, title, start, kind, suffix):
+        start = self._workspace.folder / file_stem(model)
+        if path := ask_where_to_save(self, _("Save Model"), start, _("Models"), ".model"):
             Background(self).start(
-                lambda _task: save(model, path),
+                lambda _task: save_model(model, path),
                 lambda _nothing: self.said.emit(_("Saved {path}").format(path=path)),
                 lambda error: self.failed.emit(str(error)),
             )
 
-
-def _save_rules(model: Model, path: Path) -> None:
-    with replacing(path) as draft:
-        draft.write_text(rules_text(model), "utf-8")
+    def _export_model(self) -> None:
+        self.export_requested.emit(self._model_at(self.models.currentRow()))
 
 
 def _fill(listed: QListWidget, entries: list[tuple[str, str, QIcon]], current: str | None = None) -> None:

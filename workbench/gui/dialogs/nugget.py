@@ -5,7 +5,6 @@ from typing import Any
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from workbench.gui.dialogs.editor import Context, Editor
-from workbench.gui.dialogs.form import pages, shown
 from workbench.gui.icons import icon
 from workbench.language import _
 from workbench.nodes.nugget import NuggetNode
@@ -42,14 +41,9 @@ class NuggetSummary(Editor):
                 0, icon("warning" if is_absent else field.level)
             )
         settings = QTreeWidgetItem(self.outline, [_("Settings that differ from the defaults")])
-        for name in (name for names in pages(type(learner)).values() for name in names):
-            declared, value = type(learner).model_fields[name], getattr(learner, name)
-            if value != declared.default:
-                titles = {True: _("Yes"), False: _("No")} if isinstance(value, bool) else {}
-                text = dict(shown(declared).choices).get(value) or titles.get(value) or str(value)
-                QTreeWidgetItem(
-                    settings, [_(declared.title or name), _("Set") if isinstance(value, tuple) else _(text)]
-                )
+        for title, text, is_default in learner.in_words():
+            if not is_default:
+                QTreeWidgetItem(settings, [title, text])
         settings.setHidden(not settings.childCount())
         for remark in model.notes:
             QTreeWidgetItem(self.outline, [remark]).setFirstColumnSpanned(True)

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QScr
 from workbench.data.reading import ReadOptions
 from workbench.data.reading.delimited import DELIMITERS
 from workbench.data.reading.encoding import ENCODINGS
-from workbench.gui.dialogs.form import shown
 from workbench.gui.widgets import literal, tooltip
 from workbench.language import _
+from workbench.settings import shown
 
 _DECLARED = ReadOptions.model_fields
 _TEXT_ONLY = ("encoding", "delimiter", "quote")
