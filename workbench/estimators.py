@@ -232,6 +232,7 @@ class CARTClassifier(_TreeClassifier):
         validation: str = "cross_validation",
         held_out_share: float = 0.3,
         standard_errors: float = 0.0,
+        max_leaves: int = 0,
         seed: int = DEFAULT_SEED,
         min_impurity_change: float = 0.0,
         impurity: str = "gini",
@@ -258,6 +259,7 @@ class CARTRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
         validation: str = "cross_validation",
         held_out_share: float = 0.3,
         standard_errors: float = 0.0,
+        max_leaves: int = 0,
         seed: int = DEFAULT_SEED,
         min_impurity_change: float = 0.0,
     ) -> None:
@@ -285,6 +287,7 @@ class C45Classifier(_TreeClassifier):
         folds: int = 10,
         held_out_share: float = 0.3,
         standard_errors: float = 0.0,
+        max_leaves: int = 0,
         seed: int = DEFAULT_SEED,
         cut_by: str = "gain",
         threshold: str = "data_value",
@@ -312,6 +315,7 @@ class ID3Classifier(_TreeClassifier):
         folds: int = 10,
         held_out_share: float = 0.3,
         standard_errors: float = 0.0,
+        max_leaves: int = 0,
         seed: int = DEFAULT_SEED,
     ) -> None:
         _keep(locals())

@@ -124,8 +124,8 @@ def _make_empty(nodes: Structs, counts: Floats, child: int, parent: int) -> None
 
 
 @kernel
-def _describe_root(method: Any, draft: Draft, records: Structs) -> bool:
-    return describe(method, draft, 0, records, 0)
+def describe_node(method: Any, draft: Draft, node: int, records: Structs, depth: int) -> bool:
+    return describe(method, draft, node, records, depth)
 
 
 @kernel
@@ -218,18 +218,30 @@ class Grower:
         self._workspace_room = 4 if dataset.fields["gaps"][dataset.usable].any() else 1
         self._workspaces: dict[tuple[int, int, bool], Workspaces] = {}
 
-    def grow(self, method: Method, records: Structs, task: Task) -> Tree:
+    def grow(self, method: Method, records: Structs, task: Task, depth: int = 0) -> Tree:
+        """A tree, or with a `depth` the branch that would grow there."""
+
         def roots(draft: Draft, workspaces: Workspaces) -> list[Job]:
-            if not _describe_root(method, draft, records):
+            if not describe_node(method, draft, 0, records, depth):
                 return []
-            lists = self._sorted_lists(workspaces, records, task.part(0, 0))
-            return [
-                partial(
-                    self._grow_node, method, draft, workspaces, records.copy(), lists, (0, 0, len(records), 0)
-                )
-            ]
+            return self.sprout(method, draft, workspaces, 0, records, depth, task)
 
         return self.edit(method, None, records, roots, task)
+
+    def sprout(
+        self,
+        method: Method,
+        draft: Draft,
+        workspaces: Workspaces,
+        node: int,
+        records: Structs,
+        depth: int,
+        task: Task,
+        one_level: bool = False,
+    ) -> list[Job]:
+        """The job that grows a described node of the draft, keeping its test if it has one."""
+        lists, entry = self.sorted_lists(workspaces, records, task.part(0, 0)), (node, 0, len(records), depth)
+        return [partial(self._grow_node, method, draft, workspaces, records.copy(), lists, entry, one_level)]
 
     def edit(
         self,
@@ -242,7 +254,7 @@ class Grower:
         """Run jobs on a draft of the tree; should they run out of room, start again with more."""
         whole = float(records["weight"].sum()) * PROGRESS_UNIT or 1.0
         while True:
-            draft, workspaces = self._room_for(method, tree)
+            draft, workspaces = self.room_for(method, tree)
             try:
                 run_jobs(jobs(draft, workspaces), partial(_report, task, draft, whole))
             except BaseException:
@@ -259,7 +271,7 @@ class Grower:
         """Whether a node is one thread's work, with all beneath it. The number of threads must not matter."""
         return size <= len(self.dataset) // 16 or size * len(self.dataset.fields) <= _LEAST_VALUES_TO_SHARE
 
-    def _room_for(self, method: Method, tree: Tree | None) -> tuple[Draft, Workspaces]:
+    def room_for(self, method: Method, tree: Tree | None) -> tuple[Draft, Workspaces]:
         fields = self.dataset.data.fields
         levels = int(fields["levels"][fields["row"] >= 0].max(initial=2))
         key = (self._workspace_room, self._draft_room, method.pairs_levels)
@@ -275,7 +287,7 @@ class Grower:
             self._workspaces = {key: workspaces}
         return draft, workspaces
 
-    def _sorted_lists(self, workspaces: Workspaces, records: Structs, task: Task) -> Longs:
+    def sorted_lists(self, workspaces: Workspaces, records: Structs, task: Task) -> Longs:
         lists, data = np.empty((workspaces.list_count, len(records)), np.int64), self.dataset.data
 
         def sort(batch: range) -> None:
@@ -296,12 +308,13 @@ class Grower:
         records: Structs,
         lists: Longs,
         entry: tuple[int, int, int, int],
+        one_level: bool = False,
     ) -> list[Job]:
         """Grow a small node to the end. Only split a large one, and return its children as jobs."""
         node, start, size, depth = entry
         with workspaces.borrowed() as work:
             shared = (method, self.dataset.data, draft, work.search, work.division, work.pending)
-            if self.is_small(size):
+            if self.is_small(size) and not one_level:
                 capacity = workspaces.capacity(size)
                 own_lists = work.lists[: len(lists) * capacity].reshape(len(lists), capacity)
                 own_lists[:, :size] = lists[:, start : start + size]
@@ -323,7 +336,7 @@ class Grower:
             count = _divide(
                 method, draft, work.division, work.pending, 0, records, lists, to_records, to_lists, start
             )
-            children = sorted(work.pending[:count].tolist(), key=lambda child: -child[2])
+            children = sorted(work.pending[: 0 if one_level else count].tolist(), key=lambda child: -child[2])
         return [
             partial(self._grow_node, method, draft, workspaces, to_records, to_lists, child)
             for child in children

@@ -94,7 +94,7 @@ class Workspaces:
         self._dataset, self._room, self._nodes, self._paired_levels = dataset, room, nodes, paired_levels
         self._free: list[Workspace] = []
         self.list_count = int(np.count_nonzero(dataset.data.fields["list"] >= 0))
-        categorical = dataset.usable & (dataset.fields["kind"] != CONTINUOUS)
+        categorical = dataset.fields["kind"] != CONTINUOUS  # any of them may be split on by hand
         self.most_branches = int(dataset.fields["levels"][categorical].max(initial=1)) + 1
 
     def capacity(self, size: int) -> int:

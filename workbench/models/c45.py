@@ -1,14 +1,18 @@
 """C4.5 and ID3, with a choice of pruning methods."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
+from workbench.data.table import Table
 from workbench.errors import WorkbenchError
+from workbench.induction.growth import Growth
 from workbench.induction.tree import Floats, Tree
 from workbench.language import N_, _
+from workbench.models.dial import Dial, Notch
 from workbench.models.pruning import PAGE, PruningSequence, ValidatingLearner
 from workbench.models.tree_learner import Lesson, information_by_field
 from workbench.settings import Shown
@@ -16,8 +20,29 @@ from workbench.task import Task
 
 if TYPE_CHECKING:
     from workbench.induction.gain.method import GainMethod
+    from workbench.induction.pruning.simple import Costs
+    from workbench.models.inspection.explainer import Explainer
+    from workbench.models.inspection.scene import Scene
+    from workbench.models.inspection.working import Step
 
 _BY_ERROR = Shown(PAGE, ("pruning", ("error_based",)))
+_CONFIDENCES = (
+    0.25,
+    0.1,
+    0.5,
+    0.05,
+    0.01,
+    0.4,
+    0.3,
+    0.2,
+    0.15,
+    0.025,
+    0.005,
+    0.001,
+    0.0001,
+    0.00001,
+    0.000001,
+)
 
 Pruning = Annotated[
     Literal["error_based", "pessimistic", "cost_complexity", "mdl", "reduced_error", "none"],
@@ -71,6 +96,8 @@ class GainLearner(ValidatingLearner):
         True, title=N_("Subtree raising"), description=N_("Let a node's largest branch take its place.")
     )
 
+    implied: ClassVar = {"max_leaves": ("pruning", "cost_complexity")}
+
     @abstractmethod
     def _adapted(self, method: "GainMethod", lesson: Lesson) -> "GainMethod": ...
 
@@ -90,55 +117,109 @@ class GainLearner(ValidatingLearner):
         return self._adapted(method, lesson)
 
     def learn(self, lesson: Lesson, task: Task) -> dict[str, Any]:
-        from workbench.induction.gain import steps  # noqa: F401  (supplies the grower's steps)
-        from workbench.induction.gain.method import C45
-        from workbench.induction.grower import Grower
-        from workbench.induction.pruning import simple
-        from workbench.induction.pruning.error_based import collapsed, prune_by_error
-        from workbench.induction.pruning.held_out import node_losses
+        growth, sequence = self.growth(lesson, task), None
+        if growth.prune:
+            tree = growth.prune(self._grown(lesson, growth, task.part(0, 0.8)), task.part(0.8, 1))
+        else:
 
-        dataset, method, grower = lesson.dataset, self.method(lesson), Grower(lesson.dataset)
-        levels, losses, sequence = dataset.fields["levels"], 1 - np.eye(dataset.classes), None
-        # Weights count as records, but shares that sum to 1 must not leave every node too light to split.
-        weights = lesson.training.weights / min(lesson.training.weights.mean(), 1)
+            def grow(weights: Floats, _least_risk: float, task: Task) -> Tree:
+                return self._collapsed(
+                    growth, growth.grower.grow(growth.method, lesson.dataset.records(weights), task)
+                )
 
-        def grow(weights: Floats, _least_risk: float, task: Task) -> Tree:
-            tree = grower.grow(method, dataset.records(weights), task)
-            return (
-                collapsed(tree, method, levels)
-                if method.program == C45 and self.pruning != "reduced_error"
-                else tree
-            )
-
-        if self.pruning == "cost_complexity":
+            weights, losses = _weights(lesson), 1 - np.eye(lesson.dataset.classes)
             subtrees = lesson.remember(
                 self._growth_key(), lambda: self._validated(lesson, weights, grow, grow, 0, losses, task)
             )
-            sequence = PruningSequence.of(subtrees, subtrees.best(self.standard_errors))
-            tree = subtrees.subtree(sequence.chosen, levels)
-        elif self.pruning == "reduced_error":
-            held_out = weights * self._held_out(lesson)
-            tree = grow(weights - held_out, 0, task)
-            tree = simple.prune_by_reduced_error(
-                tree, node_losses(tree, dataset, held_out, losses, task.part(1, 1))[0], levels
-            )
-        else:
-            key = self._growth_key("pruning", "confidence", "subtree_raising")
-            tree = lesson.remember(key, lambda: grow(weights, 0, task.part(0, 0.8)))
+            sequence = PruningSequence.of(subtrees, self._chosen(subtrees))
+            tree = subtrees.subtree(sequence.chosen, lesson.dataset.fields["levels"])
+        return {"trees": (tree,), "importance": growth.importance(tree), "sequence": sequence}
+
+    def growth(self, lesson: Lesson, task: Task, trial: int = 0) -> Growth:
+        from workbench.induction.gain import steps  # noqa: F401  (supplies the grower's steps)
+        from workbench.induction.grower import Grower
+        from workbench.induction.pruning.error_based import prune_by_error
+
+        dataset, method, grower = lesson.dataset, self.method(lesson), Grower(lesson.dataset)
+        weights = self._growing(lesson, _weights(lesson))
+        growth = Growth(
+            grower, method, method, weights, lambda tree: information_by_field([tree], len(dataset.fields))
+        )
+
+        def prune(tree: Tree, task: Task) -> Tree:
+            tree = self._collapsed(growth, tree) if tree.nodes["forced"].any() else tree
             if self.pruning == "error_based":
                 records = dataset.records(weights)
-                tree = prune_by_error(
-                    grower, method, tree, records, self.confidence, task.part(0.8, 1), self.subtree_raising
+                return prune_by_error(
+                    grower, method, tree, records, self.confidence, task, self.subtree_raising
                 )
-            elif self.pruning == "pessimistic":
-                tree = simple.prune_pessimistically(tree, levels)
-            elif self.pruning == "mdl":
-                tree = simple.prune_by_description_length(tree, levels)
-        return {
-            "trees": (tree,),
-            "importance": information_by_field([tree], len(levels)),
-            "sequence": sequence,
-        }
+            if self.pruning == "none":
+                return tree
+            return self._costs(lesson, tree, task).pruned(tree, dataset.fields["levels"])
+
+        return growth if self.pruning == "cost_complexity" else replace(growth, prune=prune)
+
+    def explainer(self, scene: "Scene") -> "Explainer":
+        from workbench.models.inspection import pruning
+        from workbench.models.inspection.gain import GainExplainer
+
+        def weighed(scene: "Scene", task: Task) -> "list[Step]":
+            if self.pruning == "error_based":
+                return pruning.by_error(scene, task, self.confidence, self.subtree_raising)
+            if self.pruning == "cost_complexity":
+                return pruning.by_complexity(scene, task)
+            if self.pruning == "none":
+                return pruning.not_at_all(scene, task)
+            grown = self._grown(scene.lesson, scene.growth, task)
+            costs = scene.remember("costs", lambda: self._costs(scene.lesson, grown, task))
+            return pruning.by_costs(scene, task, self.pruning, grown, costs)
+
+        return GainExplainer(scene, weighed)
+
+    def dial(self, table: Table, task: Task) -> Dial:
+        if self.pruning != "error_based":
+            return super().dial(table, task)
+        text = _("Confidence {confidence:g}")
+        return Dial(
+            tuple(
+                Notch({"confidence": confidence}, text.format(confidence=confidence))
+                for confidence in dict.fromkeys((self.confidence, *_CONFIDENCES))
+            )
+        )
+
+    def _grown(self, lesson: Lesson, growth: Growth, task: Task) -> Tree:
+        def grow() -> Tree:
+            return self._collapsed(
+                growth, growth.grower.grow(growth.method, lesson.dataset.records(growth.weights), task)
+            )
+
+        key = self._growth_key("pruning", "confidence", "subtree_raising")
+        return lesson.remember((self.pruning == "reduced_error", *key), grow)
+
+    def _collapsed(self, growth: Growth, tree: Tree) -> Tree:
+        from workbench.induction.gain.method import C45, GainMethod
+        from workbench.induction.pruning.error_based import collapsed
+
+        assert isinstance(growth.method, GainMethod)
+        if growth.method.program != C45 or self.pruning == "reduced_error":
+            return tree
+        return collapsed(tree, growth.method, growth.grower.dataset.fields["levels"])
+
+    def _costs(self, lesson: Lesson, tree: Tree, task: Task) -> "Costs":
+        from workbench.induction.pruning import simple
+        from workbench.induction.pruning.held_out import node_losses
+
+        if self.pruning == "pessimistic":
+            return simple.pessimistic_costs(tree)
+        if self.pruning == "mdl":
+            return simple.description_lengths(tree)
+        held_out, losses = _weights(lesson) * self._held_out(lesson), 1 - np.eye(lesson.dataset.classes)
+        return simple.held_out_costs(tree, node_losses(tree, lesson.dataset, held_out, losses, task)[0])
+
+
+def _weights(lesson: Lesson) -> Floats:
+    """Weights count as records, but shares that sum to 1 must not leave every node too light to split."""
+    return np.asarray(lesson.training.weights / min(lesson.training.weights.mean(), 1))
 
 
 class C45(GainLearner):

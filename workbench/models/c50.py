@@ -1,20 +1,30 @@
 """C5.0, with the options of Clementine's dialog."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
+from workbench.data.table import Table
 from workbench.errors import WorkbenchError
+from workbench.induction.growth import Growth
 from workbench.language import N_, _
 from workbench.models.costs import Costs, cost_matrix
+from workbench.models.dial import Dial, Notch
 from workbench.models.tree_learner import Lesson, TreeLearner, information_by_field
 from workbench.settings import Shown
 from workbench.task import Task
 
+if TYPE_CHECKING:
+    from workbench.induction.gain.c50 import Builder, Options
+    from workbench.models.inspection.explainer import Explainer
+    from workbench.models.inspection.scene import Scene
+
 _SIMPLE = Shown(when=("mode", ("simple",)))
 _EXPERT = Shown(when=("mode", ("expert",)))
 _MOST_LEVELS_TO_GROUP = 5000
+_SEVERITIES = (75, 50, 90, 25, 95, 0, 99, 85, 80, 70, 60, 40, 98, 99.9, 99.99, 100)
 
 
 class C50(TreeLearner):
@@ -118,26 +128,81 @@ class C50(TreeLearner):
 
     def remark(self) -> str:
         if self.mode == "expert":
-            return ""
+            return super().remark()
         severity, least, *_switches = self._in_effect()
         text = _(
             "In expert terms: pruning severity {severity}, "
             "at least {least} records per child branch, global pruning."
         )
-        return text.format(severity=severity, least=least)
+        return f"{text.format(severity=severity, least=least)} {super().remark()}".strip()
 
-    def learn(self, lesson: Lesson, task: Task) -> dict[str, Any]:
+    @property
+    def is_steerable(self) -> bool:
+        return self.output == "tree" and self.trials == 1
+
+    def growth(self, lesson: Lesson, task: Task, trial: int = 0) -> Growth:
+        builder = self._builder(lesson, task)
+        if trial:
+            builder.boost(task, lesson.remember, until=trial)
+        return Growth(
+            builder.grower,
+            builder.method,
+            builder.method,
+            builder.weights,
+            lambda tree: information_by_field([tree], len(lesson.training.inputs)),
+            builder.costed,
+            builder.pruned_again,
+            merges_leaves=not self.group_symbolics,
+        )
+
+    def explainer(self, scene: "Scene") -> "Explainer":
+        from workbench.models.inspection.gain import GainExplainer
+        from workbench.models.inspection.pruning import by_error
+
+        def budget(task: Task) -> float:
+            return self._builder(scene.lesson, task).global_budget(task, scene.lesson.remember)
+
+        options = self._options(scene.lesson)
+        is_global = options.prunes_globally and options.costs is None
+        weighed = partial(
+            by_error, confidence=options.confidence, raises=True, budget=budget if is_global else None
+        )
+        return GainExplainer(scene, weighed)
+
+    def dial(self, table: Table, task: Task) -> Dial:
+        if self.trials > 1:
+            raise WorkbenchError(_("Live pruning is for a single model. Set the boosting trials to 1."))
+        own, *others = self._in_effect()
+        expert = dict(
+            zip(("mode", "min_records", "global_pruning", "winnow"), ("expert", *others), strict=True)
+        )
+        text = _("Pruning severity {severity:g}")
+        return Dial(
+            tuple(
+                Notch(
+                    {} if severity == own else expert | {"pruning_severity": severity},
+                    text.format(severity=severity),
+                )
+                for severity in dict.fromkeys((own, *_SEVERITIES))
+            )
+        )
+
+    def _builder(self, lesson: Lesson, task: Task) -> "Builder":
+        from workbench.induction.gain.c50 import winnowed_builder
+
+        return winnowed_builder(lesson.dataset, lesson.training.weights, self._options(lesson), task)
+
+    def _options(self, lesson: Lesson) -> "Options":
         from workbench.induction.gain import c50
 
-        inputs = lesson.training.inputs
-        for field in inputs:
+        for field in lesson.training.inputs:
             if self.group_symbolics and len(field.values) > _MOST_LEVELS_TO_GROUP:
                 message = _(
                     "The field “{name}” has over {limit:,} categories, too many to group. Leave it out."
                 )
                 raise WorkbenchError(message.format(name=field.name, limit=_MOST_LEVELS_TO_GROUP))
         severity, min_records, global_pruning, winnow = self._in_effect()
-        options = c50.Options(
+        return c50.Options(
             min_records=min_records,
             confidence=1 - severity / 100,
             groups=self.group_symbolics,
@@ -147,6 +212,11 @@ class C50(TreeLearner):
             winnows=winnow,
             costs=cost_matrix(self.costs, lesson.training.target),
         )
+
+    def learn(self, lesson: Lesson, task: Task) -> dict[str, Any]:
+        from workbench.induction.gain import c50
+
+        inputs, options = lesson.training.inputs, self._options(lesson)
         trials, winnowed = c50.learn(lesson.dataset, lesson.training.weights, options, task, lesson.remember)
         trees, rule_sets = (
             [trial.tree for trial in trials],

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from workbench.data.fields import Level
+from workbench.induction.growth import Growth
 from workbench.induction.tree import STAY, Floats, Tree
 from workbench.language import N_, _, ngettext
 from workbench.models.costs import Costs, Prior, cost_matrix, prior_shares
@@ -19,7 +20,10 @@ from workbench.task import Task
 
 if TYPE_CHECKING:
     from workbench.induction.cart.method import CartMethod
+    from workbench.induction.grower import Grower
     from workbench.induction.pruning.complexity import Subtrees
+    from workbench.models.inspection.explainer import Explainer
+    from workbench.models.inspection.scene import Scene
 
 _PRIORS_PAGE = N_("Priors")
 
@@ -112,31 +116,48 @@ class CART(ValidatingLearner):
         return limit
 
     def learn(self, lesson: Lesson, task: Task) -> dict[str, Any]:
-        dataset, weights, notes = lesson.dataset, lesson.training.weights, []
-        if dataset.fields["gaps"].all():
-            is_blank = np.ones(len(dataset), bool)
-            for codes, missing in zip(dataset.codes, dataset.fields["levels"], strict=True):
-                is_blank &= codes == missing
-            if 0 < (count := int(np.count_nonzero(is_blank))) < len(dataset):
-                weights = weights * ~is_blank
-                text = ngettext(
-                    "{count:,} record with no inputs was left out.",
-                    "{count:,} records with no inputs were left out.",
-                    count,
-                )
-                notes.append(text.format(count=count))
+        dataset, weights, notes = lesson.dataset, _with_inputs(lesson), []
+        if count := len(weights) - int(np.count_nonzero(weights)):
+            text = ngettext(
+                "{count:,} record with no inputs was left out.",
+                "{count:,} records with no inputs were left out.",
+                count,
+            )
+            notes.append(text.format(count=count))
         method, factors = self.method(lesson, weights)
         subtrees = lesson.remember(self._growth_key(), lambda: self._subtrees(lesson, method, weights, task))
-        chosen = subtrees.best(self.standard_errors)
+        chosen = self._chosen(subtrees)
         tree = _sending_strays_to_the_larger_child(subtrees.subtree(chosen, dataset.fields["levels"]))
-        credit = np.repeat(tree.nodes["score"], tree.nodes["tests"]) * tree.tests["agreement"]
         return {
             "trees": (tree,),
-            "importance": np.bincount(tree.tests["field"], credit, len(dataset.fields)),
+            "importance": _credit(len(dataset.fields), tree),
             "class_factors": () if self.priors == "data" else tuple(factors.tolist()),
             "sequence": PruningSequence.of(subtrees, chosen),
             "notes": tuple(notes),
         }
+
+    def growth(self, lesson: Lesson, task: Task, trial: int = 0) -> Growth:
+        from workbench.induction.cart import steps  # noqa: F401  (supplies the grower's steps)
+        from workbench.induction.grower import Grower
+
+        weights, grower = _with_inputs(lesson), Grower(lesson.dataset)
+        method, growing = self.method(lesson, weights)[0], self._growing(lesson, weights)
+        least_risk = self._least_price(grower, method, weights, task) * growing.sum() / weights.sum()
+        method = method._replace(least_risk=float(least_risk))
+        return Growth(
+            grower,
+            method,
+            method._replace(offers_all=True, surrogates=0),
+            growing,
+            partial(_credit, len(lesson.dataset.fields)),
+            lambda tree: _sending_strays_to_the_larger_child(_scoring_hand_splits(tree, method.masses)),
+            is_binary=True,
+        )
+
+    def explainer(self, scene: "Scene") -> "Explainer":
+        from workbench.models.inspection.cart import CartExplainer
+
+        return CartExplainer(scene)
 
     def method(self, lesson: Lesson, weights: Floats) -> tuple["CartMethod", Floats]:
         """The grower's constants, and what the priors make of each class's weight."""
@@ -186,15 +207,49 @@ class CART(ValidatingLearner):
                 method._replace(least_risk=float(least_risk)), lesson.dataset.records(weights), task
             )
 
-        least_price = self.cp and self.cp * float(
-            grow(method, weights, np.inf, task.part(0, 0)).nodes["risk"][0]
-        )
+        least_price = self._least_price(grower, method, weights, task)
         if self.pruning == "none":
             return Subtrees.of(grow(method, weights, least_price, task), least_price)
         for_folds = partial(grow, method._replace(spares_surrogates=True))
         return self._validated(
             lesson, weights, partial(grow, method), for_folds, least_price, method.losses, task
         )
+
+    def _least_price(self, grower: "Grower", method: "CartMethod", weights: Floats, task: Task) -> float:
+        if not self.cp:
+            return 0.0
+        root = grower.grow(
+            method._replace(least_risk=np.inf), grower.dataset.records(weights), task.part(0, 0)
+        )
+        return self.cp * float(root.nodes["risk"][0])
+
+
+def _with_inputs(lesson: Lesson) -> Floats:
+    """The weights, with 0 for records that lack every input, unless all do."""
+    dataset, weights = lesson.dataset, lesson.training.weights
+    if not dataset.fields["gaps"].all():
+        return weights
+    is_blank = np.ones(len(dataset), bool)
+    for codes, missing in zip(dataset.codes, dataset.fields["levels"], strict=True):
+        is_blank &= codes == missing
+    return weights if is_blank.all() else weights * ~is_blank
+
+
+def _credit(fields: int, tree: Tree) -> Floats:
+    """Each split's score goes to its field, and in part to its surrogates."""
+    credit = np.repeat(tree.nodes["score"], tree.nodes["tests"]) * tree.tests["agreement"]
+    return np.bincount(tree.tests["field"], credit, fields).astype(float)
+
+
+def _scoring_hand_splits(tree: Tree, masses: Floats) -> Tree:
+    """No search has scored them, so they get the drop in Gini impurity or in the sum of squares."""
+    impurity, nodes = tree.nodes["risk"], tree.nodes.copy()
+    if tree.counts.shape[1]:
+        mass = tree.counts * masses
+        impurity = mass.sum(axis=1) - (mass**2).sum(axis=1) / np.maximum(mass.sum(axis=1), 1e-300)
+    drop = (impurity - np.bincount(tree.parents[1:], impurity[1:], len(tree))).clip(0)
+    nodes["score"] = np.where(~tree.is_leaf & (nodes["score"] == 0), drop, nodes["score"])
+    return replace(tree, nodes=nodes)
 
 
 def _count(limit: int | float, records: int) -> int:

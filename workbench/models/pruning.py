@@ -7,8 +7,10 @@ import numpy as np
 from pydantic import Field
 
 from workbench.data.partition import DEFAULT_SEED
+from workbench.data.table import Table
 from workbench.induction.tree import Floats, Tree
-from workbench.language import N_
+from workbench.language import N_, _
+from workbench.models.dial import Dial, Notch
 from workbench.models.tree_learner import Lesson, TreeLearner
 from workbench.settings import Frozen, Shown
 from workbench.task import Task
@@ -48,6 +50,11 @@ class PruningSequence(Frozen):
             chosen=chosen,
         )
 
+    def price(self, tree: Tree) -> float:
+        """The least price per leaf at which the chosen subtree is the best."""
+        # A hair more, lest rounding keep the split that goes at exactly this price.
+        return self.cp[self.chosen] * float(tree.nodes["risk"][0]) * (1 + 1e-12)
+
 
 class ValidatingLearner(TreeLearner):
     """A learner whose `pruning` setting can be cost-complexity."""
@@ -86,12 +93,41 @@ class ValidatingLearner(TreeLearner):
             "Take the smallest tree within this many standard errors of the best. 1 is the usual rule."
         ),
     )
+    max_leaves: Annotated[int, Shown(PAGE, _BY_COMPLEXITY)] = Field(
+        0,
+        ge=0,
+        title=N_("Prune to this many leaves"),
+        description=N_("0 lets the validation choose. Live pruning in the Inspector sets this."),
+    )
     seed: Annotated[int, Shown(PAGE, ("pruning", ("cost_complexity", "reduced_error")))] = Field(
         DEFAULT_SEED,
         ge=0,
         title=N_("Random seed"),
         description=N_("Decides the folds, or the records held out."),
     )
+
+    def dial(self, table: Table, task: Task) -> Dial:
+        model = self.without_node().changed(pruning="cost_complexity", edits=()).fit(table, task)
+        assert model.sequence
+        text = _("Cost-complexity pruning, cp = {cp:.3g}")
+        notches = (
+            Notch({"pruning": "cost_complexity", "max_leaves": leaves}, text.format(cp=cp))
+            for leaves, cp in zip(model.sequence.leaves, model.sequence.cp, strict=True)
+        )
+        return Dial(tuple(notches), model, {"folds": 2})
+
+    def _chosen(self, subtrees: "Subtrees") -> int:
+        if self.max_leaves and self._prunes_by("cost_complexity"):
+            return int(np.count_nonzero(subtrees.leaves <= self.max_leaves)) - 1
+        return subtrees.best(self.standard_errors)
+
+    def _prunes_by(self, method: str) -> bool:
+        return bool(dict(self)["pruning"] == method)
+
+    def _growing(self, lesson: Lesson, weights: Floats) -> Floats:
+        """The weights without the records that are held out to judge the tree."""
+        holds_out = self._prunes_by("cost_complexity") and self.validation == "held_out"
+        return weights * ~self._held_out(lesson) if holds_out or self._prunes_by("reduced_error") else weights
 
     def _held_out(self, lesson: Lesson) -> np.ndarray:
         return np.asarray(
@@ -132,6 +168,5 @@ class ValidatingLearner(TreeLearner):
     def _growth_key(self, *pruning_only: str) -> tuple[object, ...]:
         """All the settings but those that act after the tree is grown and judged."""
         settings = self.without_node()
-        return self.key, *(
-            value for name, value in settings if name not in ("model_name", "standard_errors", *pruning_only)
-        )
+        later = ("model_name", "standard_errors", "max_leaves", "edits", *pruning_only)
+        return self.key, *(value for name, value in settings if name not in later)

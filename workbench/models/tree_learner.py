@@ -6,23 +6,30 @@ The core is imported on first use, because numba takes a while to load.
 from abc import abstractmethod
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeVar
 
 import numpy as np
+import pydantic
 
 from workbench.data.fields import Field, Level
 from workbench.data.table import Table
 from workbench.data.values import column_values
 from workbench.errors import WorkbenchError
+from workbench.induction.growth import Growth
 from workbench.induction.threads import interruptible
 from workbench.induction.tree import Floats, Tree
-from workbench.language import _
+from workbench.language import N_, _, ngettext
+from workbench.models.dial import Dial
+from workbench.models.edits import Edit
 from workbench.models.model import Learner
 from workbench.models.training import Training, infinite
+from workbench.settings import Shown
 from workbench.task import Task
 
 if TYPE_CHECKING:
     from workbench.induction.dataset import Dataset
+    from workbench.models.inspection.explainer import Explainer
+    from workbench.models.inspection.scene import Scene
     from workbench.models.tree_model import TreeModel
 
 T = TypeVar("T")
@@ -37,6 +44,8 @@ class Lesson:
     training: Training
     dataset: "Dataset"
     _grown: dict[Hashable, Any]
+    steered: dict[Hashable, Any]
+    """The trees after the last few edits by hand, so that the next edit costs only itself."""
 
     def remember(self, key: Hashable, grow: Callable[[], T]) -> T:
         """Keep the latest grown tree, so that a change of pruning need not grow it again."""
@@ -48,7 +57,8 @@ class Lesson:
 
     @property
     def nbytes(self) -> int:
-        return self.dataset.nbytes + sum(grown.nbytes for grown in list(self._grown.values()))
+        kept = [*self._grown.values(), *self.steered.values()]
+        return self.dataset.nbytes + sum(each.nbytes for each in kept)
 
 
 class TreeLearner(Learner):
@@ -56,9 +66,37 @@ class TreeLearner(Learner):
     """How a tree answers: as C5.0, as C4.5, or with the label of the one node where a record stops."""
     counts_empty_leaves: ClassVar[bool] = False
 
+    edits: Annotated[tuple[Edit, ...], Shown(editor="hidden")] = pydantic.Field((), title=N_("Edits by hand"))
+
     @abstractmethod
     def learn(self, lesson: Lesson, task: Task) -> dict[str, Any]:
         """The trees, and whatever else of a `TreeModel` is particular to this learner."""
+
+    def growth(self, lesson: Lesson, task: Task, trial: int = 0) -> Growth:
+        """How `learn` grows its tree. With this, the tree can be steered by hand."""
+        raise WorkbenchError(_("{learner} cannot say how it grew its tree.").format(learner=_(self.title)))
+
+    def explainer(self, scene: "Scene") -> "Explainer":
+        raise WorkbenchError(_("{learner} does not explain its splits.").format(learner=_(self.title)))
+
+    def dial(self, table: Table, task: Task) -> Dial:
+        """The settings that live pruning moves along."""
+        raise WorkbenchError(_("{learner} has no setting for pruning.").format(learner=_(self.title)))
+
+    @property
+    def is_steerable(self) -> bool:
+        """Whether it makes a single tree."""
+        return True
+
+    def remark(self) -> str:
+        if not self.edits:
+            return ""
+        text = ngettext(
+            "{count} edit by hand is replayed on each run. The Inspector lists it.",
+            "{count} edits by hand are replayed on each run. The Inspector lists them.",
+            len(self.edits),
+        )
+        return text.format(count=len(self.edits))
 
     @classmethod
     def model_type(cls) -> type["TreeModel"]:
@@ -71,7 +109,7 @@ class TreeLearner(Learner):
 
     def _fit(self, table: Table, task: Task) -> "TreeModel":
         lesson = self.lesson(table, task.part(0, _ENCODING_SHARE))
-        training, learnt = lesson.training, self.learn(lesson, task.part(_ENCODING_SHARE, 1))
+        training, learnt = lesson.training, self._learnt(lesson, task.part(_ENCODING_SHARE, 1))
         importance = learnt.pop("importance")
         ranked = [index for index in np.argsort(-importance, kind="stable") if importance[index] > 0]
         task.report(1)
@@ -87,6 +125,13 @@ class TreeLearner(Learner):
             },
             **learnt,
         )
+
+    def _learnt(self, lesson: Lesson, task: Task) -> dict[str, Any]:
+        if not self.edits:
+            return self.learn(lesson, task)
+        from workbench.models.steering import steered
+
+        return steered(self, lesson, task)
 
     def lesson(self, table: Table, task: Task) -> Lesson:
         reads_classes = table.target.is_categorical or not self.predicts_numbers
@@ -114,7 +159,7 @@ def _encoded(training: Training, task: Task) -> Lesson:
     dataset = encode(columns, column(training.target, training.outcomes), training.rows, task)
     for index in dataset.infinite_fields():
         raise infinite(training.inputs[index])
-    return Lesson(training, dataset, {})
+    return Lesson(training, dataset, {}, {})
 
 
 def information_by_field(trees: list[Tree], fields: int) -> Floats:

@@ -35,6 +35,9 @@ class TreeModel(Model):
     class_factors: tuple[pydantic.NonNegativeFloat, ...] = ()
     """What priors make of a unit of each class's weight; empty without priors."""
     sequence: PruningSequence | None = None
+    """Of the tree as it was before any edits by hand."""
+    misfits: tuple[str, ...] = ()
+    """For each of the learner's edits, why it was skipped; empty if it was made."""
 
     @pydantic.model_validator(mode="after")
     def _safe_to_score(self) -> Self:
@@ -46,6 +49,8 @@ class TreeModel(Model):
         is_node_scored = self.learner.scoring == "node"
         if len(self.rule_sets) not in (0, len(self.trees)) or len(self.class_factors) not in (0, classes):
             raise ValueError("its parts do not match")
+        if len(self.misfits) != len(self.learner.edits):
+            raise ValueError("its edits do not add up")
         if not classes and (self.target.is_categorical or self.rule_sets or not is_node_scored):
             raise ValueError("its target has no classes")
         for tree in self.trees:

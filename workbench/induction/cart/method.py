@@ -30,6 +30,8 @@ class CartMethod(NamedTuple):
     has_unit_masses: bool
     plain: Floats
     least_branch: float = 0.0
+    offers_all: bool = False
+    """Whether fields that cannot win make their offers too."""
 
     @property
     def tests_per_node(self) -> int:

@@ -108,16 +108,15 @@ def offer_splits(
     lists: Longs,
     start: int,
 ) -> None:
-    """A field makes an offer only if it beats all before it, which spares most of the scoring."""
+    """As a rule a field makes an offer only if it beats all before it, which spares most of the scoring."""
     held, totals, order, least = draft.nodes[node], search.totals, search.marks, method.min_child
     columns = max(draft.counts.shape[1], 1)
     stride, measure = columns + 2, method.measure if columns > 2 else GINI
     _summarise(method, data, search, held["mean"], columns, records)
     known = totals[KNOWN]
     # Less than this is rounding.
-    to_beat = max(
-        method.least_score / TIE**2, 1e-13 * (held["risk"] if len(method.targets) else totals[NODE, columns])
-    )
+    to_beat = 1e-13 * (held["risk"] if len(method.targets) else totals[NODE, columns])
+    to_beat = to_beat if method.offers_all else max(to_beat, method.least_score / TIE**2)
     for index in range(len(data.fields)):
         field, offer = data.fields[index], search.offers[index]
         levels, offer["branches"], offer["flipped"], score = field["levels"], 0, 0, 0.0
@@ -179,14 +178,17 @@ def offer_splits(
                 offer["cut"], offer["above"] = order[taken - 1], order[taken]
             if field["kind"] == ORDERED:
                 route_ordered(search, field["row"], levels, (offer["cut"] + offer["above"] - 1) // 2, 0)
-        offer["branches"], offer["gain"], to_beat = 2, score, score
+        offer["branches"], offer["gain"] = 2, score
+        to_beat = to_beat if method.offers_all else score
 
 
 @supplies(grower.choose_split, CartMethod)
 def choose_split(method: CartMethod, data: Data, draft: Draft, search: Search, node: int) -> None:
-    winner, held = -1, draft.nodes[node]
+    winner, held, to_beat = -1, draft.nodes[node], method.least_score / TIE**2
     for index in range(len(search.offers)):
-        winner = index if search.offers[index]["branches"] else winner
+        offer = search.offers[index]
+        if offer["branches"] and (offer["gain"] > to_beat * TIE or not method.offers_all):
+            winner, to_beat = index, offer["gain"]
     slot = claim(draft.shared, TESTS_USED, 1 + method.surrogates, len(draft.tests)) if winner >= 0 else -1
     if slot >= 0:
         write_test(data, search, winner, BELOW_MIDPOINT, draft, slot)

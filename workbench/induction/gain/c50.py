@@ -13,7 +13,7 @@ from workbench.induction.gain.method import BY_LEVEL, C50, GROUPED, GainMethod
 from workbench.induction.grower import Grower
 from workbench.induction.pruning import tidy
 from workbench.induction.pruning.error_based import collapsed, prune_by_error
-from workbench.induction.pruning.whole_tree import prune_globally
+from workbench.induction.pruning.whole_tree import budget_of, prune_globally
 from workbench.induction.rules.building import RuleOptions, rules_from
 from workbench.induction.rules.rule_set import RuleSet
 from workbench.induction.scoring import Inputs
@@ -51,18 +51,19 @@ class Outcome(NamedTuple):
 
 def learn(dataset: Dataset, weights: Floats, options: Options, task: Task, remember: Remember) -> Outcome:
     """`remember` may keep the first grown tree, under a key of all that growing it depends on."""
-    builder = _Builder(dataset, weights / weights.mean(), options)
-    winnowed = np.zeros(len(dataset.fields), bool)
-    if options.winnows:
-        winnowed = builder.fields_to_winnow(task.part(0, 0.3))
-        builder, task = (
-            _Builder(dataset.restricted(~winnowed), builder.case_weights, options),
-            task.part(0.3, 1),
-        )
-    return Outcome(builder.boost(task, remember), winnowed)
+    winnowing = 0.3 * options.winnows
+    builder = winnowed_builder(dataset, weights, options, task.part(0, winnowing))
+    return Outcome(builder.boost(task.part(winnowing, 1), remember), dataset.usable & ~builder.dataset.usable)
 
 
-class _Builder:
+def winnowed_builder(dataset: Dataset, weights: Floats, options: Options, task: Task) -> "Builder":
+    builder = Builder(dataset, weights / weights.mean(), options)
+    if not options.winnows:
+        return builder
+    return Builder(dataset.restricted(~builder.fields_to_winnow(task)), builder.case_weights, options)
+
+
+class Builder:
     def __init__(self, dataset: Dataset, weights: Floats, options: Options) -> None:
         self.dataset, self.case_weights, self.options = dataset, weights, options
         self.levels = dataset.fields["levels"]
@@ -102,11 +103,17 @@ class _Builder:
     def _pruned(
         self, grower: Grower, method: GainMethod, tree: Tree, weights: Floats, regrows: bool, task: Task
     ) -> Tree:
-        records, costs = self.dataset.records(weights), self.options.costs
-        tree = prune_by_error(grower, method, tree, records, self.options.confidence, task, regrows=regrows)
+        records = self.dataset.records(weights)
+        return self.costed(
+            prune_by_error(grower, method, tree, records, self.options.confidence, task, regrows=regrows)
+        )
+
+    def costed(self, tree: Tree) -> Tree:
+        """In plain weights again, with the labels that cost least."""
+        costs = self.options.costs
         if costs is None:
             return tree
-        counts, nodes = tree.counts * method.plain, tree.nodes.copy()
+        counts, nodes = tree.counts * self.method.plain, tree.nodes.copy()
         nodes["weight"] = counts.sum(axis=1)
         nodes["label"] = np.where(nodes["weight"] > 0, (counts @ costs).argmin(axis=1), nodes["label"])
         nodes["risk"] = nodes["weight"] - counts[np.arange(len(nodes)), nodes["label"]]
@@ -123,6 +130,24 @@ class _Builder:
             tree, None, Inputs.of(self.dataset), task
         ).for_each_record()
         return float(weights[labels != self.dataset.labels].sum())
+
+    def pruned_again(self, tree: Tree, task: Task) -> Tree:
+        """A single tree that has been grown on by hand."""
+        return self._trial(
+            collapsed(tree, self.method, self.levels), self.method, self.weights, None, task
+        ).tree
+
+    def global_budget(self, task: Task, remember: Remember) -> float:
+        """The errors that global pruning may add to the first tree."""
+        tree = self._pruned(
+            self.grower, self.method, self._first_grown(task, remember), self.weights, True, task
+        )
+        return budget_of(self._errors(tree, self.weights, task), len(self.dataset))
+
+    def _first_grown(self, task: Task, remember: Remember) -> Tree:
+        method = self.method
+        key = (method.min_weight, method.nominal, self.factors.tobytes(), self.dataset.usable.tobytes())
+        return remember(key, lambda: self._grown(self.grower, method, self.weights, task))
 
     def _trial(
         self, grown: Tree, method: GainMethod, weights: Floats, first: Tree | None, task: Task
@@ -146,14 +171,12 @@ class _Builder:
         )
         return Trial(tree, rules_from(tree, self.dataset, weights, rule_options, task.part(0.2, 1)))
 
-    def boost(self, task: Task, remember: Remember) -> list[Trial]:
+    def boost(self, task: Task, remember: Remember, until: int = 0) -> list[Trial]:
+        """With `until`, stop before that later trial, and leave its method and weights in the builder."""
         dataset, method, weights, wanted = self.dataset, self.method, self.weights, self.options.trials
         growth_share = 0.3 if self.options.makes_rules else 0.75
         first_part = task.part(0, 1 / wanted)
-        key = (method.min_weight, method.nominal, self.factors.tobytes(), dataset.usable.tobytes())
-        grown = remember(
-            key, lambda: self._grown(self.grower, method, weights, first_part.part(0, growth_share))
-        )
+        grown = self._first_grown(first_part.part(0, growth_share), remember)
         trials = [self._trial(grown, method, weights, None, first_part.part(growth_share, 1))]
         if wanted == 1:
             return trials
@@ -185,6 +208,9 @@ class _Builder:
             # On large tables, records that were never wrong are in time left out of the growing.
             is_spared = len(dataset) > 4001 and never_wrong <= 0.2
             growing = weights * (weights > never_wrong + 0.001) if is_spared else weights
+            if number == until:
+                self.method, self.weights = method, growing
+                break
             grown = self._grown(self.grower, method, growing, part.part(0, growth_share))
             trials.append(self._trial(grown, method, weights, trials[0].tree, part.part(growth_share, 1)))
         return trials if len(trials) > 2 else trials[:1]

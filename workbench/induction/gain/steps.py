@@ -86,7 +86,7 @@ def offer_splits(
                 impurities(totals[KNOWN], 1, classes, sides[1], sides[2])
                 known_impurity = sides[2, 0]
             offer["known"] = totals[KNOWN, classes]
-            limits = _limits(method, offer["known"] / declared, weight, tie)
+            limits = cut_limits(method, offer["known"] / declared, weight, tie)
             cut = best_list_cut(
                 entries[:known], channel, amount, classes, known_impurity, limits, totals, sides, marks
             )
@@ -107,7 +107,7 @@ def offer_splits(
             if field["kind"] != CONTINUOUS and not is_ordered:
                 _offer_nominal(method, search, index, row, levels, classes, weight, node)
                 continue
-            limits = _limits(method, 0.0 if is_ordered else offer["known"] / declared, weight, tie)
+            limits = cut_limits(method, 0.0 if is_ordered else offer["known"] / declared, weight, tie)
             rows = table[row * stride :]
             cut = best_table_cut(
                 rows, levels, classes, impurity[row + levels + 1], limits, totals, sides, marks
@@ -142,7 +142,7 @@ def _add_sums(fields: Structs, table: Longs, classes: int) -> None:
 
 
 @helper
-def _limits(method: GainMethod, weight_per_class: float, weight: float, tie: float) -> Limits:
+def cut_limits(method: GainMethod, weight_per_class: float, weight: float, tie: float) -> Limits:
     side = max(method.min_weight, min(25.0, 0.1 * weight_per_class * method.charges_cuts))
     if method.program == C50:
         return Limits(side - 1e-5, side - _ROUNDING, tie, False, weight)
@@ -212,7 +212,7 @@ def least_net_gain(method: GainMethod, fields: Structs, offers: Structs, weight:
     total, counted = 0.0, 0
     for index in range(len(offers)):
         is_many_valued = fields[index]["kind"] != CONTINUOUS and fields[index]["levels"] >= method.many_levels
-        if _in_play(method, offers, index) and not is_many_valued:
+        if in_play(method, offers, index) and not is_many_valued:
             total += seen_as(offers[index]["net"], method.program == C50)
             counted += 1
     if not counted:
@@ -224,7 +224,7 @@ def least_net_gain(method: GainMethod, fields: Structs, offers: Structs, weight:
 
 
 @helper
-def _in_play(method: GainMethod, offers: Structs, index: int) -> bool:
+def in_play(method: GainMethod, offers: Structs, index: int) -> bool:
     offer = offers[index]
     if method.program == C50:
         return bool(offer["branches"] and offer["net"] >= 1e-4)
@@ -242,7 +242,7 @@ def choose_split(method: GainMethod, data: Data, draft: Draft, search: Search, n
             seen_as(offers[index]["net"], single),
             seen_as(offers[index]["information"], single),
         )
-        if not _in_play(method, offers, index) or gain < floor or information <= 0:
+        if not in_play(method, offers, index) or gain < floor or information <= 0:
             continue
         ratio = gain if method.program == ID3 else seen_as(gain / information, single)
         wins = ratio > best_ratio + (0.0 if single else SMALL)

@@ -35,8 +35,7 @@ class Subtrees:
 
     @classmethod
     def of(cls, tree: Tree, least_price: float) -> "Subtrees":
-        complexities = np.empty(len(tree))
-        _rate(tree.nodes, least_price, complexities, np.empty(len(tree)), np.empty(len(tree)))
+        complexities = rated(tree, least_price)[0]
         prices = np.append(np.unique(complexities[complexities > least_price])[::-1], least_price)
         leaves = _over_leaves(tree, complexities, prices, np.ones(len(tree))).round().astype(np.int64)
         return cls(
@@ -105,6 +104,13 @@ class Subtrees:
     @property
     def nbytes(self) -> int:
         return self.tree.nbytes
+
+
+def rated(tree: Tree, least_price: float) -> Floats:
+    """Rows by node: the price at which its split goes, and the risk and added leaves that this rests on."""
+    rating = np.empty((3, len(tree)))
+    _rate(tree.nodes, least_price, *rating)
+    return rating
 
 
 def _over_leaves(tree: Tree, complexities: Floats, prices: Floats, values: Floats) -> Floats:

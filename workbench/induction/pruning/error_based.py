@@ -34,11 +34,11 @@ from workbench.task import Task
 # C5.0 reads its normal deviate off this table.
 _CONFIDENCES = (0, 0.001, 0.005, 0.01, 0.05, 0.10, 0.20, 0.40, 1.00)
 _DEVIATES = (4.0, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0)
-_MARGIN = 0.1
+MARGIN = 0.1
 
 _DESCEND, _JUDGE = 0, 1
 # Columns of the notes kept for each node.
-_ESTIMATE, _RECEIVED, _GROWN_ERRORS = 0, 1, 2
+ESTIMATE, RECEIVED, _GROWN_ERRORS = 0, 1, 2
 
 
 class Pessimism(NamedTuple):
@@ -55,18 +55,9 @@ class Pessimism(NamedTuple):
     """No value is missing, so what a subtree already holds cannot move when more records join."""
 
 
-def prune_by_error(
-    grower: Grower,
-    method: GainMethod,
-    tree: Tree,
-    records: Structs,
-    confidence: float,
-    task: Task,
-    raises: bool = True,
-    regrows: bool = False,
-) -> Tree:
+def pessimism_of(grower: Grower, method: GainMethod, confidence: float, raises: bool) -> Pessimism:
     is_c50, confidence = method.program == C50, max(confidence, 1e-6)
-    pessimism = Pessimism(
+    return Pessimism(
         confidence,
         float(np.interp(confidence, _CONFIDENCES, _DEVIATES))
         if is_c50
@@ -79,6 +70,19 @@ def prune_by_error(
         raises,
         not grower.dataset.fields["gaps"][grower.dataset.usable].any(),
     )
+
+
+def prune_by_error(
+    grower: Grower,
+    method: GainMethod,
+    tree: Tree,
+    records: Structs,
+    confidence: float,
+    task: Task,
+    raises: bool = True,
+    regrows: bool = False,
+) -> Tree:
+    pessimism = pessimism_of(grower, method, confidence, raises)
 
     def root(draft: Draft, workspaces: Workspaces) -> list[Job]:
         pruner = _Pruner(grower, method, pessimism, draft, workspaces, regrows)
@@ -116,7 +120,7 @@ class _Pruner:
     def descend(self, node: int, records: Structs, then: Job) -> list[Job]:
         draft, data = self._draft, self._grower.dataset.data
         first, count = int(draft.nodes[node]["child"]), int(draft.nodes[node]["branches"])
-        is_reached = not node or self._notes[node, _RECEIVED] >= self._pessimism.least_branch
+        is_reached = not node or self._notes[node, RECEIVED] >= self._pessimism.least_branch
         if not count or not is_reached or self._grower.is_small(len(records)):
             return self._finish(node, records, _DESCEND, then)
         with self._workspaces.borrowed() as work:
@@ -179,7 +183,7 @@ def extra_errors(pessimism: Pessimism, weight: float, errors: float) -> float:
 
 
 @helper
-def _leaf_estimate(pessimism: Pessimism, counts: Floats, weight: float) -> float:
+def leaf_estimate(pessimism: Pessimism, counts: Floats, weight: float) -> float:
     best = 0
     for label in range(len(counts)):
         if counts[label] > counts[best]:
@@ -205,7 +209,7 @@ def _plan(
 ) -> int:
     """Refresh a node from the records that reach it, and plan their division."""
     held = draft.nodes[node]
-    is_reached = not node or notes[node, _RECEIVED] >= pessimism.least_branch
+    is_reached = not node or notes[node, RECEIVED] >= pessimism.least_branch
     count_classes(draft, node, records[: len(records) * is_reached])
     held["branches"] *= is_reached
     if not held["branches"]:
@@ -214,12 +218,12 @@ def _plan(
     total = plan_division(division, records, held["branches"], pessimism.plain, 0.0)
     for branch in range(held["branches"]):
         child = division.branches[branch]
-        notes[held["child"] + branch, _RECEIVED] = child["weight"]
+        notes[held["child"] + branch, RECEIVED] = child["weight"]
     return total
 
 
 @helper
-def _raised_estimate(
+def raised_estimate(
     pessimism: Pessimism,
     data: Data,
     draft: Draft,
@@ -259,7 +263,7 @@ def _raised_estimate(
             if received < pessimism.least_branch:
                 continue
             if not is_pooled and not part["size"]:
-                estimate += notes[child, _ESTIMATE]
+                estimate += notes[child, ESTIMATE]
             elif not is_pooled and draft.nodes[child]["branches"]:
                 pending[waiting]["node"], pending[waiting]["start"] = child, first
                 pending[waiting]["size"] = part["size"]
@@ -274,30 +278,30 @@ def _raised_estimate(
                     weight += counts[label]
                     pool[label] += counts[label] * is_pooled
                 pooled += received * is_pooled
-                estimate += 0.0 if is_pooled else _leaf_estimate(pessimism, counts, weight)
-        estimate += _leaf_estimate(pessimism, pool, pooled) if pooled else 0.0
+                estimate += 0.0 if is_pooled else leaf_estimate(pessimism, counts, weight)
+        estimate += leaf_estimate(pessimism, pool, pooled) if pooled else 0.0
     return estimate
 
 
 @helper
-def _kept_estimate(pessimism: Pessimism, draft: Draft, notes: Floats, pool: Floats, node: int) -> float:
+def kept_estimate(pessimism: Pessimism, draft: Draft, notes: Floats, pool: Floats, node: int) -> float:
     estimate, pooled, first = 0.0, 0.0, draft.nodes[node]["child"]
     for label in range(len(pool)):
         pool[label] = 0.0
     for child in range(first, first + draft.nodes[node]["branches"]):
-        if notes[child, _RECEIVED] < pessimism.least_branch:
+        if notes[child, RECEIVED] < pessimism.least_branch:
             continue
-        if notes[child, _RECEIVED] >= pessimism.pool_below:
-            estimate += notes[child, _ESTIMATE]
+        if notes[child, RECEIVED] >= pessimism.pool_below:
+            estimate += notes[child, ESTIMATE]
         else:
-            pooled += notes[child, _RECEIVED]
+            pooled += notes[child, RECEIVED]
             for label in range(len(pool)):
                 pool[label] += draft.counts[child, label]
-    return estimate + (_leaf_estimate(pessimism, pool, pooled) if pooled else 0.0)
+    return estimate + (leaf_estimate(pessimism, pool, pooled) if pooled else 0.0)
 
 
 @helper
-def _branch_to_raise(pessimism: Pessimism, fields: Structs, nodes: Structs, tests: Structs, node: int) -> int:
+def branch_to_raise(pessimism: Pessimism, fields: Structs, nodes: Structs, tests: Structs, node: int) -> int:
     """The child whose subtree might take the node's place, or -1."""
     held, best = nodes[node], -1
     field = tests[held["test"]]["field"]
@@ -348,7 +352,7 @@ def _prune(
         if frame["phase"] == _DESCEND:
             total = _plan(pessimism, data, draft, division, notes, node, reaching)
             if not held["branches"]:
-                notes[node, _ESTIMATE] = _leaf_estimate(pessimism, draft.counts[node], held["weight"])
+                notes[node, ESTIMATE] = leaf_estimate(pessimism, draft.counts[node], held["weight"])
                 waiting, settled = waiting - 1, settled + held["weight"] * frame["may_regrow"]
                 continue
             if free + total > len(records) or waiting + held["branches"] > len(frames):
@@ -371,10 +375,10 @@ def _prune(
         if free + size > len(records):
             draft.shared[HALT] = WORKSPACE_FULL
             return
-        as_leaf = _leaf_estimate(pessimism, draft.counts[node], held["weight"])
-        as_tree = _kept_estimate(pessimism, draft, notes, search.totals[0][: draft.counts.shape[1]], node)
+        as_leaf = leaf_estimate(pessimism, draft.counts[node], held["weight"])
+        as_tree = kept_estimate(pessimism, draft, notes, search.totals[0][: draft.counts.shape[1]], node)
         raised, as_raised, scratch = (
-            _branch_to_raise(pessimism, data.fields, nodes, draft.tests, node),
+            branch_to_raise(pessimism, data.fields, nodes, draft.tests, node),
             np.inf,
             records[free:],
         )
@@ -384,7 +388,7 @@ def _prune(
             for position in range(size):
                 scratch[sent] = reaching[position]
                 sent += (division.branch[position] != raised - held["child"]) | (not pessimism.is_complete)
-            as_raised = _raised_estimate(
+            as_raised = raised_estimate(
                 pessimism,
                 data,
                 draft,
@@ -395,12 +399,12 @@ def _prune(
                 scratch,
                 raised,
                 sent,
-                as_tree + _MARGIN,
+                as_tree + MARGIN,
             )
-        notes[node, _ESTIMATE] = as_tree
-        if as_leaf <= min(as_tree, as_raised) + _MARGIN and not held["forced"]:
-            held["branches"], notes[node, _ESTIMATE] = 0, as_leaf
-        elif as_raised <= as_tree + _MARGIN:
+        notes[node, ESTIMATE] = as_tree
+        if as_leaf <= min(as_tree, as_raised) + MARGIN and not held["forced"]:
+            held["branches"], notes[node, ESTIMATE] = 0, as_leaf
+        elif as_raised <= as_tree + MARGIN:
             regrows = frame["may_regrow"] and nodes[raised]["weight"] < 0.95 * held["weight"]
             nodes[node] = nodes[raised]
             frame["phase"], frame["may_regrow"] = _DESCEND, False

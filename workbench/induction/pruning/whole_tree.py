@@ -7,16 +7,19 @@ from workbench.induction.kernel import kernel
 from workbench.induction.tree import Flags, Floats, Ints, Longs, Tree
 
 
+def budget_of(errors: float, records: int) -> float:
+    return float(np.sqrt(max(errors * (1 - errors / records), 0)))
+
+
 def prune_globally(tree: Tree, errors: float, records: int, levels: Ints) -> Tree:
     weight, risk = tree.nodes["weight"], tree.nodes["risk"]
     added = risk - tree.summed_up(risk * tree.is_leaf)
     leaves = tree.summed_up((tree.is_leaf & (weight > 1e-3)).astype(np.int64))
     eligible = ~tree.is_leaf & (weight > 0.1) & (tree.nodes["forced"] == 0)
     candidates = tree.bottom_up[eligible[tree.bottom_up]]
-    budget = float(np.sqrt(max(errors * (1 - errors / records), 0)))
     to_leaves = np.zeros(len(tree), bool)
     _spend(
-        budget,
+        budget_of(errors, records),
         candidates,
         tree.parents,
         tree.numbers,
