@@ -80,8 +80,11 @@ def known_count(entries: Longs, levels: int) -> int:
 def tally(
     data: Data, records: Structs, channel: Positions, amount: Floats, table: Floats, stride: int
 ) -> None:
-    """Sum each record's amount into its channel, in the row of its code, for all tabled fields at once."""
-    for cell in range(data.table_rows * stride):
+    """Sum each record's amount into its channel, in the row of its code, for all tabled fields at once.
+
+    Data without cells has been counted elsewhere, as on a cluster, and its table is left as it is.
+    """
+    for cell in range(data.table_rows * stride if len(data.first_rows) else 0):
         table[cell] = 0.0
     cells, first_rows, stride = (
         data.cells,

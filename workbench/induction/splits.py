@@ -14,6 +14,7 @@ DATA_VALUE = 0  # on the last training value up to their midpoint
 SINGLE_DATA_VALUE = 1  # the same, judged in float32
 MIDPOINT = 2
 BELOW_MIDPOINT = 3  # so that a value on the midpoint itself goes to the high side
+SINGLE_MIDPOINT = 4  # SINGLE_DATA_VALUE before it is lowered, for when not all training values are at hand
 
 _SHORT_DIGITS = 15
 _EXACT_POWERS_OF_TEN = 22
@@ -31,7 +32,7 @@ def write_test(data: Data, search: Search, index: int, placement: int, draft: Dr
         test["route"] = route
         return
     values, low, high = data.values[field["values"] :], offer["cut"], offer["above"]
-    single = placement == SINGLE_DATA_VALUE and field["single"] != 0
+    single = (placement == SINGLE_DATA_VALUE) | (placement == SINGLE_MIDPOINT) and field["single"] != 0
     below, above = seen_as(values[low], single), seen_as(values[high], single)
     threshold = middle = seen_as(below / 2 + above / 2, single)
     if not single:

@@ -119,7 +119,7 @@ class Builder:
         nodes["risk"] = nodes["weight"] - counts[np.arange(len(nodes)), nodes["label"]]
         return replace(tree, nodes=nodes, counts=counts)
 
-    def _tidied(self, tree: Tree, merges_full_leaves: bool) -> Tree:
+    def tidied(self, tree: Tree, merges_full_leaves: bool) -> Tree:
         ungrouped = tidy.EMPTY_AND_FULL_APART if merges_full_leaves else tidy.EMPTY_ONES
         return tidy.tidied(tree, self.dataset.fields, tidy.ALL if self.options.groups else ungrouped)
 
@@ -157,7 +157,7 @@ class Builder:
         if options.prunes_globally and options.costs is None:
             errors = self._errors(tree, weights, pruning.part(1, 1))
             tree = prune_globally(tree, errors, len(self.dataset), self.levels)
-        tree = self._tidied(tree, first is None and not options.makes_rules)
+        tree = self.tidied(tree, first is None and not options.makes_rules)
         if not options.makes_rules:
             return Trial(tree, None)
         errors = (
@@ -253,7 +253,7 @@ class Builder:
         def trees(usable: Flags, part: Task) -> tuple[Tree, Tree]:
             grower, weights = self._grower(len(dataset) // 2, usable), self.weights * building
             grown = self._grown(grower, method, weights, part)
-            return grown, self._tidied(
+            return grown, self.tidied(
                 self._pruned(grower, method, grown, weights, True, part.part(1, 1)), True
             )
 

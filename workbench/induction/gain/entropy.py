@@ -150,7 +150,7 @@ def best_list_cut(
     if bounded:
         block_size = max(block_size, size * stride // (SIDES // 8) + 1)
         blocks = _count_blocks(entries, channel, amount, classes, first, end, block_size, totals, rows, marks)
-        reached = _bound_blocks(entries, marks, blocks, classes, impurity, rows, terms, bounds)
+        reached = bound_blocks(entries, marks, blocks, classes, impurity, rows, terms, bounds)
     low_row, term_row = totals[LOW], totals[TERMS]
     for block in range(blocks):
         if bounds[block] < reached - 4 * limits.tie:
@@ -241,7 +241,7 @@ def _count_blocks(
 
 
 @helper
-def _bound_blocks(
+def bound_blocks(
     entries: Longs,
     marks: Longs,
     blocks: int,

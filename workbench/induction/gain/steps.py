@@ -124,7 +124,7 @@ def offer_splits(
                 route_ordered(search, row, levels, cut.position - 1, 0)
         offer["branches"], offer["width"] = 2, 3
         offer["gain"], offer["low"], offer["choices"] = cut.gain / weight, cut.low, cut.choices
-    _charge_cuts(method, data, search.offers, weight)
+    charge_cuts(method, data, search.offers, weight)
 
 
 @helper
@@ -190,7 +190,7 @@ def _offer_nominal(
 
 
 @helper
-def _charge_cuts(method: GainMethod, data: Data, offers: Structs, weight: float) -> None:
+def charge_cuts(method: GainMethod, data: Data, offers: Structs, weight: float) -> None:
     """A cut pays for the choice among its rivals; in C5.0, less if it lies in a wide gap."""
     for index in range(len(offers)):
         field, offer = data.fields[index], offers[index]

@@ -55,11 +55,18 @@ class Subtrees:
 
     def judged_on(self, dataset: Dataset, held_out: Floats, losses: Floats, task: Task) -> "Subtrees":
         """`held_out` is each record's weight, 0 for those that the tree was grown on."""
-        sums = [
-            _over_leaves(self.tree, self.complexities, self.prices, by_node)
-            for by_node in node_losses(self.tree, dataset, held_out, losses, task)
-        ]
-        return self._with_errors(sums[0], sums[1], float(held_out.sum()))
+        return self.judged_by(node_losses(self.tree, dataset, held_out, losses, task), float(held_out.sum()))
+
+    def judged_by(self, by_node: Floats, weight: float) -> "Subtrees":
+        """`by_node` are the tree's `node_losses` on records of this weight."""
+        sums = [_over_leaves(self.tree, self.complexities, self.prices, each) for each in by_node]
+        return self.with_errors(sums[0], sums[1], weight)
+
+    def fold_errors(self, tree: Tree, share: float, by_node: Floats) -> Floats:
+        """Each subtree's errors and their squares, by a tree that was grown on this share of the weight."""
+        typical = np.append(10 * self.prices[0], np.sqrt(self.prices[:-1]) * np.sqrt(self.prices[1:]))
+        rival = Subtrees.of(tree, share * self.prices[-1])
+        return np.array([_over_leaves(tree, rival.complexities, share * typical, each) for each in by_node])
 
     def cross_validated(
         self,
@@ -71,19 +78,16 @@ class Subtrees:
         task: Task,
     ) -> "Subtrees":
         """`grow` takes each record's weight and the least price per leaf."""
-        typical = np.append(10 * self.prices[0], np.sqrt(self.prices[:-1]) * np.sqrt(self.prices[1:]))
         whole = float(weights.sum())
 
         def judged(number: int, part: Task) -> Floats:
             growing = weights * ~folds[number]
             share = float(growing.sum()) / whole
             if not 0 < share < 1:
-                return np.zeros((2, len(typical)))
-            rival = Subtrees.of(grow(growing, share * self.prices[-1], part), share * self.prices[-1])
-            by_node = node_losses(rival.tree, dataset, weights - growing, losses, part.part(1, 1))
-            return np.array(
-                [_over_leaves(rival.tree, rival.complexities, share * typical, each) for each in by_node]
-            )
+                return np.zeros((2, len(self.prices)))
+            rival = grow(growing, share * self.prices[-1], part)
+            by_node = node_losses(rival, dataset, weights - growing, losses, part.part(1, 1))
+            return self.fold_errors(rival, share, by_node)
 
         numbers = range(len(folds))
         if dataset.codes.size <= _MOST_VALUES_FOR_FOLDS_AT_ONCE:
@@ -94,9 +98,9 @@ class Subtrees:
                 for number in numbers
             ]
         errors, squares = np.sum(sums, axis=0)
-        return self._with_errors(errors, squares, whole)
+        return self.with_errors(errors, squares, whole)
 
-    def _with_errors(self, errors: Floats, squares: Floats, weight: float) -> "Subtrees":
+    def with_errors(self, errors: Floats, squares: Floats, weight: float) -> "Subtrees":
         scale = self.tree.nodes["weight"][0] / weight
         spread = np.sqrt(np.maximum(squares - errors**2 / weight, 0))
         return replace(self, errors=errors * scale, standard_errors=spread * scale)
