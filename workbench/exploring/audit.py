@@ -162,17 +162,15 @@ def _of_classes(table: Table, field: Field, classes: Categories, whole: NDArray[
     return Finding(field, *counted, thumbnail[:, :plain], commonest=commonest)
 
 
-def _names(findings: list[Finding]) -> tuple[Column, Column]:
-    return (
-        Column(_("Field"), [each.field.name for each in findings], "text"),
-        Column(_("Level"), [_(LEVEL_TITLES[each.field.level]) for each in findings], "text"),
-    )
+def _names(findings: list[Finding]) -> Column:
+    return Column(_("Field"), [each.field.name for each in findings], "text")
 
 
 def _statistics(findings: list[Finding]) -> tuple[Column, ...]:
     spread = [distance(each.deviation, each.field) for each in findings]
     return (
-        *_names(findings),
+        _names(findings),
+        Column(_("Level"), [_(LEVEL_TITLES[each.field.level]) for each in findings], "text"),
         Column(_("Valid"), [each.valid for each in findings], "count", tints=_gaps(findings)),
         Column(_("Min"), [point(each.low, each.field) for each in findings]),
         Column(_("Max"), [point(each.high, each.field) for each in findings]),
@@ -190,13 +188,12 @@ def _quality(findings: list[Finding]) -> tuple[Column, ...]:
         return Column(title, counts, "count", meaning, [-0.3 * bool(count) for count in counts])
 
     return (
-        *_names(findings),
+        _names(findings),
         Column(_("Complete"), [each.complete for each in findings], "percent", tints=_gaps(findings)),
         flagged(_("Missing"), [each.missing for each in findings], _("Empty cells and missing codes.")),
-        Column(_("Coded"), [each.declared for each in findings], "count", _("Missing by a declared code.")),
         flagged(_("Outliers"), [each.outliers for each in findings], _("Far out, but not extreme.")),
         flagged(_("Extremes"), [each.extremes for each in findings], _("Very far out, or infinite.")),
-        Column(_("Distinct"), [each.distinct for each in findings], "count"),
+        Column(_("Coded"), [each.declared for each in findings], "count", _("Missing by a declared code.")),
     )
 
 

@@ -20,6 +20,7 @@ from workbench.settings import Settings
 from workbench.task import Task
 
 _LEAST_EXPECTED = 5
+_CLEAR = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,14 +100,17 @@ def _sections(
     corner: str, rows: list[str], columns: list[str], counts: NDArray[np.int64], test: ChiSquare
 ) -> tuple[Section, ...]:
     # Only a cell that departs clearly from independence is tinted.
-    tints = np.pad(np.where(np.abs(test.residuals) > 2, np.clip(test.residuals / 12, -0.7, 0.7), 0), (0, 1))
+    tints = np.pad(
+        np.where(np.abs(test.residuals) > _CLEAR, np.clip(test.residuals / 12, -0.7, 0.7), 0), (0, 1)
+    )
+    meaning = _("Blue cells are fuller than chance explains, amber ones emptier.")
     whole = np.pad(counts, (0, 1))
     whole[-1], whole[:, -1] = whole.sum(axis=0), [*counts.sum(axis=1), counts.sum()]
 
     def section(title: str, cells: NDArray[np.number], kind: Kind, *notes: str) -> Section:
         height, width = cells.shape
         figures = [
-            Column(name, cells[:, at].tolist(), kind, tints=tints[:height, at].tolist())
+            Column(name, cells[:, at].tolist(), kind, meaning, tints[:height, at].tolist())
             for at, name in enumerate([*columns, _("Total")][:width])
         ]
         names = Column(corner, [*rows, _("Total")][:height], "text")
@@ -121,12 +125,7 @@ def _sections(
         Column(_("Records"), [int(counts.sum())], "count"),
     )
     return (
-        section(
-            _("Counts"),
-            whole,
-            "count",
-            *[_("Blue cells are fuller than chance explains, amber ones emptier.")] * bool(tints.any()),
-        ),
+        section(_("Counts"), whole, "count"),
         section(_("Row %"), whole / whole[:, -1:], "percent"),
         section(_("Column %"), whole / whole[-1:], "percent"),
         section(_("Expected"), test.expected, "number"),

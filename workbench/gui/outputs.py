@@ -15,7 +15,7 @@ from workbench.language import _
 from workbench.reporting.report import Report
 from workbench.stream.graph import NodeId
 from workbench.stream.node import Node
-from workbench.stream.runner import State
+from workbench.stream.runner import State, Status
 
 
 class Outputs(QStackedWidget):
@@ -35,7 +35,9 @@ class Outputs(QStackedWidget):
         self._seen: set[NodeId] = set()
         self._followed: Document | None = None
         self._turn_to(ReportPanel)
+        self._unfolding: tuple[float, NodeId] | None = None
         workspace.current_changed.connect(self._follow)
+        running.advanced.connect(self._show_interim)
 
     @property
     def panel(self) -> ReportPanel:
@@ -72,6 +74,12 @@ class Outputs(QStackedWidget):
         if asked and not run.is_preview:
             self.show_node(document, asked[-1])
 
+    def _show_interim(self, run: Run, status: Status) -> None:
+        """Once in each run, so that the user is free to look elsewhere."""
+        if status.interim and not run.is_preview and self._unfolding != (run.began, status.node_id):
+            self._unfolding = (run.began, status.node_id)
+            self.show_node(run.document, status.node_id)
+
     def _follow(self, document: Document) -> None:
         if self._followed:
             self._followed.statuses_changed.disconnect(self._refresh)
@@ -88,7 +96,7 @@ class Outputs(QStackedWidget):
             kind, name = _(document.graph.nodes[node_id].node.title), document.name_of(node_id)
             self.panel.show_report(report, name if name == kind else f"{kind}: {name}")
             is_running = self._running.current is not None and node_id in self._running.current.targets
-            self.panel.stale_notice.setHidden(is_running or document.is_current(document.finished[node_id]))
+            self.panel.stale_notice.setHidden(is_running or document.is_current(_latest(document, node_id)))
         else:
             self._turn_to(ReportPanel)
             self.panel.show_report(None)
@@ -119,11 +127,22 @@ class Outputs(QStackedWidget):
 
     def _generate(self, node: Node) -> None:
         if self.node_id and (inputs := self._workspace.current.graph.inputs(self.node_id)):
-            if (added := self._add_after(node, inputs[0])) and not node.has_output:
+            added = self._add_after(node, inputs[0])
+            if added and not node.has_output:  # a graph is wanted at once
                 self._running.run(self._workspace.current, [added])
 
 
 def report_of(document: Document, node_id: NodeId) -> Report | None:
-    status = document.finished.get(node_id)
-    output = status.result.output if status and status.result else None
+    if node_id not in document.statuses and node_id not in document.finished:
+        return None
+    status = _latest(document, node_id)
+    output = status.result.output if status.result else status.interim
     return output if isinstance(output, Report) else None
+
+
+def _latest(document: Document, node_id: NodeId) -> Status:
+    """The last run that has anything to show, finished or not."""
+    status = document.statuses.get(node_id)
+    return (
+        status if status and status.interim else document.finished.get(node_id) or document.statuses[node_id]
+    )

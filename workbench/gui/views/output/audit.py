@@ -1,5 +1,7 @@
 """The Data Audit's view, which generates the nodes that mend what it found."""
 
+from collections.abc import Callable
+
 from workbench.exploring.audit import AuditReport, Finding
 from workbench.exploring.choosing import is_number
 from workbench.gui.views.output.report import ReportPanel
@@ -21,22 +23,20 @@ class AuditPanel(ReportPanel):
         audit = self.report
         assert isinstance(audit, AuditReport)
         chosen = [audit.findings[row] for row in self.sheet.chosen_rows()]
-        gappy = _names([each for each in audit.to_fill if not chosen or each in chosen])
-        poor, dropped = _names(audit.poor), _names(chosen)
-        fill = (
-            _("Filler for the Selected Inputs ({count})")
-            if chosen
-            else _("Filler for Inputs with Gaps ({count})")
-        )
+        gappy = [each for each in audit.to_fill if each in chosen]
+        kinds: list[tuple[str, list[Finding], Callable[[tuple[str, ...]], Node]]] = [
+            (_("Filler for All Inputs with Gaps ({count})"), audit.to_fill, _filler),
+            (_("Filler for the Selected Inputs ({count})"), gappy, _filler),
+            (_("Filter Dropping Incomplete and Constant Fields ({count})"), audit.poor, _filter),
+            (_("Filter Dropping the Selected Fields ({count})"), chosen, _filter),
+        ]
         return [
-            (fill.format(count=len(gappy)), FillerNode(fields=gappy, method="median") if gappy else None),
-            (
-                _("Filter Dropping Incomplete and Constant Fields ({count})").format(count=len(poor)),
-                FilterNode(drop=poor) if poor else None,
-            ),
-            (
-                _("Filter Dropping the Selected Fields ({count})").format(count=len(dropped)),
-                FilterNode(drop=dropped) if dropped else None,
+            *(
+                (
+                    title.format(count=len(found)),
+                    make(tuple(each.field.name for each in found)) if found else None,
+                )
+                for title, found, make in kinds
             ),
             (_("Graph of the Selected Field"), _graph(chosen[0]) if len(chosen) == 1 else None),
         ]
@@ -46,8 +46,12 @@ class AuditPanel(ReportPanel):
             self.generated.emit(_graph(self.report.findings[self.sheet.figures.order[index.row()]]))
 
 
-def _names(findings: list[Finding]) -> tuple[str, ...]:
-    return tuple(each.field.name for each in findings)
+def _filler(names: tuple[str, ...]) -> Node:
+    return FillerNode(fields=names, method="median")
+
+
+def _filter(names: tuple[str, ...]) -> Node:
+    return FilterNode(drop=names)
 
 
 def _graph(finding: Finding) -> Node:

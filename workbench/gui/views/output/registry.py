@@ -1,7 +1,9 @@
 """Which view shows which kind of report."""
 
 from workbench.exploring.audit import AuditReport
+from workbench.exploring.distribution import DistributionReport
 from workbench.gui.views.output.audit import AuditPanel
+from workbench.gui.views.output.distribution import DistributionPanel
 from workbench.gui.views.output.leaderboard import LeaderboardPanel
 from workbench.gui.views.output.ranking import RankingPanel
 from workbench.gui.views.output.report import ReportPanel
@@ -12,6 +14,7 @@ from workbench.reporting.report import Report
 _VIEWS: dict[type[Report], type[ReportPanel]] = {
     Report: ReportPanel,
     AuditReport: AuditPanel,
+    DistributionReport: DistributionPanel,
     Ranking: RankingPanel,
     Leaderboard: LeaderboardPanel,
 }

@@ -74,7 +74,9 @@ class _Model(QAbstractTableModel):
             if isinstance(cell := column.cells[row], float) and column.kind != "percent"
             else text
         )
-        return tip(self.sheet.columns[0].text(row), f"{column.title}: {exact}")
+        return tip(
+            self.sheet.columns[0].text(row), f"{column.title}: {exact}", *filter(None, [column.meaning])
+        )
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> object:
         if orientation is Qt.Orientation.Vertical:
