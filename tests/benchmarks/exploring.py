@@ -1,4 +1,4 @@
-"""The graphs and output nodes on a million rows, beside the bare library calls, and the window's longest pause.
+"""The graphs and output nodes on a million rows, beside bare library calls, and the window's pauses.
 
 python -m tests.benchmarks.exploring [ROWS]
 """

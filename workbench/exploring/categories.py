@@ -87,7 +87,8 @@ def _factorized(column: pd.Series, field: Field) -> tuple[NDArray[np.integer], p
         column = pd.Series(numbers(column, field), copy=False)
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.cat.codes.to_numpy(), column.dtype.categories
-    return column.factorize()
+    codes, found = column.factorize()
+    return codes, pd.Index(found)
 
 
 def _declared(found: pd.Index, field: Field) -> NDArray[np.bool_]:

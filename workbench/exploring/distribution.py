@@ -55,7 +55,7 @@ class Distribution(Settings):
         if self.order == "count":
             plain = bars.distinct if bars.distinct <= self.most_bars else self.most_bars - 1
             order[:plain] = np.argsort(-bars.counts[:plain], kind="stable")
-        names, places = tuple(bars.names[at] for at in order), np.arange(len(bars))
+        names, places = tuple(bars.names[at] for at in order), np.arange(len(bars), dtype=np.float64)
         axis = Axis(field.name, categories=names)
         is_target = field.role is Role.TARGET or field.scored is not None
         own_colors = [bars.colors[at] for at in order if is_target]

@@ -120,18 +120,13 @@ def _pearson(columns: list[Floats], scales: list[tuple[float, float]], task: Tas
     return found.clip(-1, 1), counts
 
 
-def _spearman(columns: list[Floats], _scales: object, task: Task) -> tuple[Floats, Floats]:
+def _spearman(columns: list[Floats], scales: list[tuple[float, float]], task: Task) -> tuple[Floats, Floats]:
     ranks = []
     for done, column in enumerate(columns):
         task.report(0.3 * done / len(columns))
         ranks.append(_ranks(column))
-    scales = [
-        (
-            len(each) / 2,
-            len(each) if np.nanmax(each, initial=0) > np.nanmin(each, initial=np.inf) else math.nan,
-        )
-        for each in ranks
-    ]
+    # Ranks vary where the values do.
+    scales = [(len(ranks[0]) / 2, np.sign(deviation) * len(ranks[0])) for _mean, deviation in scales]
     found, counts = _pearson(ranks, scales, task.part(0.3, 0.4))
     own = counts.diagonal()
     # A pair that loses records to missing values must be ranked among those that are left.
@@ -143,7 +138,7 @@ def _spearman(columns: list[Floats], _scales: object, task: Task) -> tuple[Float
 
 
 def _ranks(values: Floats) -> Floats:
-    return pd.Series(values, copy=False).rank().to_numpy()
+    return pd.Series(values, copy=False).rank().to_numpy(np.float64)
 
 
 def _ranks_again(ranks: Floats) -> Floats:
@@ -179,8 +174,8 @@ def _correlation_sections(names: Column, found: Floats, counts: NDArray[np.float
     chance = betainc(np.where(records > 2, records / 2 - 1, np.nan), 0.5, 1 - strength**2)
     about_chance = _("The chance of a correlation so far from 0, either way, between unrelated fields.")
     pairs = (
-        Column(_("Field"), [names.cells[at] for at in first], "text"),
-        Column(_("With"), [names.cells[at] for at in second], "text"),
+        Column(_("Field"), [names.cells[at] for at in first.tolist()], "text"),
+        Column(_("With"), [names.cells[at] for at in second.tolist()], "text"),
         Column(_("Correlation"), strength.tolist(), "ratio", tints=tints[first, second].tolist()),
         Column(_("p"), chance.tolist(), "probability", about_chance),
         Column(_("Records"), records.astype(int).tolist(), "count"),

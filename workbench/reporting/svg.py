@@ -127,7 +127,7 @@ class _Page:
 
 def _placed(values: ArrayLike, span: Span, start: float, end: float) -> NDArray[np.float64]:
     shares = (np.asarray(values, float) - span[0]) / (span[1] - span[0])
-    return np.clip(start + shares * (end - start), -_FAR, _FAR)
+    return np.asarray(start + shares * (end - start)).clip(-_FAR, _FAR)
 
 
 def _hex(color: Color) -> str:

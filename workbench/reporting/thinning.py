@@ -32,4 +32,4 @@ def thinning_note(drawn: int, total: int) -> tuple[str, ...]:
 def _cells(values: NDArray[np.float64], side: int) -> NDArray[np.int32]:
     low, high = values.min(), values.max()
     step = (high / side - low / side) * (1 + 1e-9) or 1.0
-    return np.clip((values / step - low / step).astype(np.int32), 0, side - 1)
+    return np.asarray(values / step - low / step).astype(np.int32).clip(0, side - 1)
