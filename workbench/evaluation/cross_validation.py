@@ -87,7 +87,7 @@ def cross_validate(
         rows = np.zeros_like(counted)
         rows[fold.rows] = True
         counted |= rows
-        scores.append(_score(truth.figures(predicted, rows, baseline)))
+        scores.append(fold_score(truth.figures(predicted, rows, baseline)))
     if len(scores) < 2:
         raise WorkbenchError(_("There are too few records to cross-validate."))
     return Part(
@@ -106,10 +106,10 @@ def _identities(table: Table) -> pd.MultiIndex:
 
 
 def as_estimate(part: Part) -> Estimate:
-    return Estimate(mean=_score(part.figures), standard_error=part.standard_error or 0.0, folds=part.folds)
+    return Estimate(mean=fold_score(part.figures), standard_error=part.standard_error or 0.0, folds=part.folds)
 
 
-def _score(figures: Confusion | Errors) -> float:
+def fold_score(figures: Confusion | Errors) -> float:
     return figures.accuracy if isinstance(figures, Confusion) else figures.rmse
 
 

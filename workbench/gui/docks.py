@@ -19,6 +19,7 @@ class _TitleBar(QWidget):
         self.enlarge = small_button("enlarge", _("Fill the window, or go back (F11)"))
         self.dismiss = small_button("close", _("Close. The View menu brings it back."))
         title = QLabel(dock.windowTitle())
+        dock.windowTitleChanged.connect(title.setText)
         title.setObjectName("dockTitle")
         row = QHBoxLayout(self)
         row.setContentsMargins(5, 2, 4, 2)
@@ -37,7 +38,10 @@ class Docks(QObject):
         self._usual_state: QByteArray | None = None
         """The arrangement to go back to, while one dock fills the window."""
         self.all: list[QDockWidget] = []
-        self.tree = self._dock("tree", _("Tree"), "tree", views.tree)
+        self.tree = self._dock("tree", _("Tree"), "tree", views.tree_or_model)
+        views.tree_or_model.currentChanged.connect(
+            lambda page: self.tree.setWindowTitle(_("Model") if page else _("Tree"))
+        )
         self.rules = self._dock("rules", _("Rules"), "rules", views.rules)
         self.analysis = self._dock("analysis", _("Analysis"), "analysis", views.analysis)
         self.table = self._dock("table", _("Table"), "table", views.table)

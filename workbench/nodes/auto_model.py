@@ -135,11 +135,9 @@ def _board(standings: Standings) -> Leaderboard:
         Column(_("Remark"), [_remark(each, standings) for each in ranked], "text"),
     )
     text = (
-        _(
-            "{folds} folds of {records:,} training records. Always guessing the commonest class gives {baseline}."
-        )
+        _("{folds} folds of {records:,} training records. Guessing the commonest class gives {baseline}.")
         if by_class
-        else _("{folds} folds of {records:,} training records. Always guessing the mean gives {baseline}.")
+        else _("{folds} folds of {records:,} training records. Guessing the mean gives {baseline}.")
     )
     baseline = f"{standings.baseline:.1%}" if by_class else number(standings.baseline)
     notes = (

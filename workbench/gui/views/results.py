@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
@@ -13,6 +13,7 @@ from workbench.evaluation.results import Analysis
 from workbench.gui.background import Background
 from workbench.gui.views import wording
 from workbench.gui.views.analysis.panel import AnalysisPanel
+from workbench.gui.views.models.panel import ModelPanel
 from workbench.gui.views.rules.panel import RulesPanel
 from workbench.gui.views.rules.sheet import RuleSheet
 from workbench.gui.views.selection import Selection
@@ -21,6 +22,8 @@ from workbench.gui.views.table.panel import TablePanel
 from workbench.gui.views.tree.facts import Facts
 from workbench.gui.views.tree.panel import TreePanel
 from workbench.models.model import Model
+from workbench.reporting.models import describe
+from workbench.reporting.report import Report
 from workbench.task import Task
 
 _Result = tuple[Model | None, Table | None, Analysis | None]
@@ -31,16 +34,20 @@ class _Prepared:
     subject: Subject
     facts: Facts | None
     sheet: RuleSheet | None
+    report: Report | None = None
+    """Of a model that is not a tree."""
 
 
 def _prepare(result: _Result, trial: int, task: Task) -> _Prepared:
     subject = Subject(*result, trial, task)
+    if subject.model and not subject.tree_model:
+        return _Prepared(subject, None, None, describe(subject.model, subject.table, task))
     facts = Facts(subject, subject.tree_model, task) if subject.tree_model else None
     return _Prepared(subject, facts, RuleSheet(subject, facts, task) if facts else None)
 
 
 class ResultViews(QObject):
-    """Put `tree`, `rules`, `analysis` and `table` in docks, and call `show`."""
+    """Put `tree_or_model`, `rules`, `analysis` and `table` in docks, and call `show`."""
 
     message = Signal(str)
     failed = Signal(str)
@@ -57,7 +64,10 @@ class ResultViews(QObject):
         self.selection = selection = Selection(self)
         self.tree, self.rules = TreePanel(selection), RulesPanel(selection)
         self.analysis, self.table = AnalysisPanel(selection), TablePanel(selection)
-        self._panels = (self.tree, self.rules, self.analysis, self.table)
+        self.model, self.tree_or_model = ModelPanel(selection), QStackedWidget()
+        self.tree_or_model.addWidget(self.tree)
+        self.tree_or_model.addWidget(self.model)
+        self._panels = (self.tree, self.model, self.rules, self.analysis, self.table)
         self._result: _Result = (None, None, None)
         self._loader = Background(self)
         for panel in self._panels:
@@ -125,6 +135,9 @@ class ResultViews(QObject):
         pick = self.selection.current if self.selection.subject else None
         self.selection.replace_subject(subject, pick if isinstance(pick, RecordPick | CellPick) else None)
         self.tree.set_subject(subject, facts)
+        report = prepared.report if prepared else None
+        self.model.show_model(subject.model if subject and report else None, report)
+        self.tree_or_model.setCurrentWidget(self.model if report else self.tree)
         self.rules.set_sheet(sheet, has_model=bool(subject and subject.model))
         self.analysis.set_subject(subject)
         self.table.set_sheet(sheet)

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -29,6 +30,8 @@ _IMPORTANCE_ROWS = (30, 2000)
 
 
 class StatisticalLearner(Learner):
+    needs_scipy: ClassVar[bool] = False
+
     @abstractmethod
     def learn(self, training: Training, task: Task) -> Model: ...
 
@@ -39,7 +42,14 @@ class StatisticalLearner(Learner):
                 "Use Logistic, or make it continuous in a Type node."
             )
             raise WorkbenchError(message.format(learner=_(self.title), name=table.target.name))
-        model = interruptible(one_blas_thread()(lambda: self.learn(Training.of(table, self), task)), task)
+
+        def work() -> Model:
+            if self.needs_scipy:
+                import_module("scipy.linalg")  # first, so that its threads are limited too
+            with one_blas_thread():
+                return self.learn(Training.of(table, self), task)
+
+        model = interruptible(work, task)
         task.report(1)
         return model
 

@@ -21,7 +21,7 @@ from workbench.models.statistical.regression import (
 from workbench.task import Task
 
 _SETTLED = 1e-8
-"""The fall in deviance that the next step promises, below which it is not worth taking."""
+"""The fall in deviance that the next step promises, below which that step is the last."""
 _RUNAWAY = 0.1
 """Once settled, a step that still moves some record's log-odds this far is heading for infinity."""
 _RESTRAINT = 1 / 2.5**2
@@ -67,7 +67,7 @@ class Logistic(RegressionLearner):
         notes, scale = columns.notes(), float(examples.training.weights.mean())
         if restrained.any():
             text = _(
-                "Separation: some class is ruled in or out with certainty by {names}, in the training records. "
+                "Separation: in the training records, {names} can rule a class in or out with certainty. "
                 "The best coefficients would be infinite, so they were restrained, and have no p-values. "
                 "Check that no input gives the answer away; merge rare categories, or use more records."
             )
@@ -167,7 +167,12 @@ class _Search:
                 point, length = tried, 1.0
             else:
                 length /= 3
-        return point
+        # Each step doubles the right digits, so this last one is worth its pass.
+        return (
+            self._at(point.weights + point.step, restrained, pull, task.part(1, 1))
+            if point.is_settled
+            else point
+        )
 
     def running_away(self, end: _Point, task: Task) -> Flags:
         """The columns whose weights the likelihood would raise for ever."""

@@ -27,6 +27,7 @@ _REPEATS_EXPLAINED = 3
 
 class RegressionLearner(EncodedLearner):
     style: ClassVar = "contrasts"
+    needs_scipy: ClassVar = True
 
     def check_size(self, training: Training, encoding: Encoding, classes: int) -> None:
         equations = max(classes - 1, 1)
@@ -53,7 +54,7 @@ class RegressionModel(EncodedModel):
     weights: Array
     """[intercept and each column, equation], for the encoded columns."""
     errors: Array
-    """The standard error of each weight, 0 if it has none. The intercept's is for inputs in their own units."""
+    """Each weight's standard error, or 0 for none. The intercept's is for inputs in their own units."""
     repeating: tuple[int, ...] = ()
     """The columns that were left out, because others already say the same."""
     restrained: tuple[int, ...] = ()

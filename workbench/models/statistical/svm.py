@@ -166,7 +166,7 @@ class SVM(EncodedLearner):
         return self.gamma or 1 / sum(coding.is_used for coding in encoding.codings)
 
     def _sharpness(self, examples: Examples, task: Task) -> float:
-        """What turns margins into probabilities, as Platt did: fitted to records that a machine has not seen."""
+        """Turns margins into probabilities. As Platt did, we fit it to records that were held out."""
         outcomes, classes = examples.outcomes, len(examples.classes)
         # One record of each class is always taught, so that every machine knows them all.
         always: Longs = np.unique(outcomes, return_index=True)[1]
@@ -240,7 +240,7 @@ class SVMModel(EncodedModel):
         return self._decisions(coded) * self.spread + self.mean
 
     def margins(self, coded: Coded) -> Floats:
-        """How far each record lies on each class's side. The greatest is of the class that the library predicts."""
+        """How far each record lies on each class's side. The greatest is the library's prediction."""
         classes = len(self.classes)
         if classes == 2:
             return self._decisions(coded) * [-0.5, 0.5]

@@ -41,7 +41,7 @@ def svm_sections(model: SVMModel) -> list[Section]:
     if model.is_linear:
         return [_weights(model)]
     text = _(
-        "{count:,} of the {records:,} training records are support vectors. They alone decide the predictions."
+        "{count:,} of the {records:,} training records are support vectors. Only they affect predictions."
     )
     notes = [text.format(count=model.size, records=model.records)]
     if model.classes:

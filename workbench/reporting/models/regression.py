@@ -37,7 +37,8 @@ def linear_sections(model: LinearModel) -> list[Section]:
         if explained < 1 and (terms := model.size - 1):
             f = explained / terms / ((1 - explained) / freedom)
             text = _(
-                "Against a model with no inputs: F = {f} on {terms:,} and {freedom:,} degrees of freedom, {p}."
+                "Against a model with no inputs: "
+                "F = {f} on {terms:,} and {freedom:,} degrees of freedom, {p}."
             )
             fit.append(
                 text.format(f=digits(f), terms=terms, freedom=freedom, p=p_text(fdtrc(terms, freedom, f)))
@@ -60,7 +61,8 @@ def logistic_sections(model: LogisticModel) -> list[Section]:
     ]
     gain, terms = max(model.null_deviance - model.deviance, 0), model.size - len(others)
     text = _(
-        "Deviance (−2 log likelihood) {deviance}, AIC {aic}. Pseudo R²: McFadden {mcfadden:.4f}, Nagelkerke {nagelkerke:.4f}."
+        "Deviance (−2 log likelihood) {deviance}, AIC {aic}. "
+        "Pseudo R²: McFadden {mcfadden:.4f}, Nagelkerke {nagelkerke:.4f}."
     )
     fit = text.format(
         deviance=digits(model.deviance),

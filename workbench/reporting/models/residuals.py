@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from workbench.data.table import Table
-from workbench.data.values import label
+from workbench.data.values import column_values, label
 from workbench.induction.tree import Floats
 from workbench.language import _
 from workbench.models.model import Model
 from workbench.models.statistical.arrays import sample_rows
-from workbench.models.training import column_values
 from workbench.reporting.chart import Axis, Chart, Guide, Line, Points
 from workbench.reporting.report import Section
 from workbench.task import Task

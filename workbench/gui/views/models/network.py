@@ -38,11 +38,11 @@ class NetworkPicture(Drawing):
         for node in range(len(children) - 1, 0, -1):
             sizes[self.parents[node]] += sizes[node]
         self.order: list[int] = []
-        """The nodes from top to bottom, after the target. Small branches come first, which keeps arcs short."""
+        """The nodes from top to bottom, the target first. Small branches lead, which keeps arcs short."""
         waiting = [0]
         while waiting:
             self.order.append(node := waiting.pop())
-            waiting += sorted(reversed(children[node]), key=lambda each: -sizes[each])
+            waiting += sorted(children[node], key=lambda each: (sizes[each], each), reverse=True)
         own, others = (
             min(widest_text(each, font(SMALL, True)) + 14, _WIDEST)
             for each in (self.names[:1], self.names[1:])

@@ -18,6 +18,7 @@ class Importance(PaintedRows):
         super().__init__(row_height=23)
         self.shares: list[tuple[str, float]] = []
         """Greatest first, then the inputs that the model does not use."""
+        self.hint = _("Click to mark the branches on this field in the tree.")
         self._name_width = 0.0
         self.horizontalHeader().hide()
         self.setAccessibleName(_("Field importance"))
@@ -34,7 +35,7 @@ class Importance(PaintedRows):
         return f"{name}: {wording.percent(share)}"
 
     def row_tip(self, row: int) -> str:
-        return wording.tip(self.row_text(row), _("Click to mark the branches on this field in the tree."))
+        return wording.tip(self.row_text(row), self.hint)
 
     def choose(self, row: int) -> None:
         self.field_chosen.emit(self.shares[row][0])

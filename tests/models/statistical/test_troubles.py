@@ -1,0 +1,168 @@
+"""What is hard for one method or another, and what the user is told."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from tests.benchmarks import shapes
+from tests.models.statistical.fitting import RECORDS, REFERENCES, fitted, predicted, shown, table_of
+from tests.streams import customers
+from workbench import WORKER_OPTION
+from workbench.errors import WorkbenchError
+from workbench.models.statistical import logistic, worker
+from workbench.models.statistical.bayes import Bayes
+from workbench.models.statistical.encoding import Encoding
+from workbench.models.statistical.linear import Linear
+from workbench.models.statistical.logistic import Logistic
+from workbench.models.statistical.neural import Neural
+from workbench.models.statistical.nonlinear import Nonlinear
+from workbench.models.statistical.svm import SVM
+from workbench.task import Cancelled, Task
+
+
+def test_a_number_that_separates_is_named_and_restrained():
+    frame = RECORDS[["age", "region"]].assign(old=np.where(RECORDS["age"] > 40, "yes", "no"))
+    model = fitted(Logistic(), frame, "old")
+    assert model.notes[0].startswith("Separation")
+    assert "“age”" in model.notes[0]
+    sheet = shown(model, "Coefficients").sheet
+    assert 0 < sheet["Coefficient"][1] < 2
+    assert np.isnan(sheet["p-value"][1])
+    assert ((predicted(model, frame)[:, 1] > 0.5) == (frame["old"] == "yes")).mean() > 0.98
+
+
+def test_a_category_that_separates_leaves_the_other_tests_standing():
+    frame = RECORDS[["age", "region", "buys"]].copy()
+    frame.loc[frame.index[frame["buys"] == "yes"][:3], "region"] = "west"
+    model = fitted(Logistic(), frame, "buys")
+    assert "records, “region = west” can" in model.notes[0]
+    assert np.isnan(shown(model, "Coefficients").sheet["p-value"]).tolist() == [False] * 4 + [True]
+
+
+def test_one_overlapping_pair_is_no_separation():
+    frame = pd.DataFrame({"x": np.arange(200.0), "y": ["a"] * 99 + ["b", "a"] + ["b"] * 99})
+    assert fitted(Logistic(), frame, "y", ["x"]).notes == ()
+
+
+def test_rehearsing_on_a_sample_changes_nothing(monkeypatch):
+    frame = RECORDS[["age", "dose", "region", "grade"]]
+    plain = fitted(Logistic(), frame, "grade")
+    monkeypatch.setattr(logistic, "_REHEARSAL_RECORDS", 20)
+    assert_allclose(fitted(Logistic(), frame, "grade").weights, plain.weights, atol=1e-7)
+
+
+@pytest.mark.parametrize("learner", [Logistic(max_iterations=1), SVM(max_iterations=5), Neural(max_cycles=2)])
+def test_running_out_of_iterations_is_explained(learner):
+    assert "did not converge" in " ".join(fitted(learner, customers(), "buys").notes)
+
+
+def test_a_curve_that_the_records_do_not_settle_is_explained():
+    x = np.linspace(0, 5, 40)
+    model = fitted(Nonlinear(curve="logistic"), pd.DataFrame({"x": x, "y": np.exp(x)}), "y")
+    assert "did not converge" in model.notes[0]
+
+
+def test_near_collinearity_is_named():
+    frame = RECORDS[["age", "dose", "spend"]].assign(twin=RECORDS["age"] + np.sin(np.arange(300)) / 100)
+    assert "over 99% of “age”, “twin”." in fitted(Linear(), frame, "spend").notes[0]
+
+
+def test_more_columns_than_records():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(10, 30))).add_prefix("x")
+    model = fitted(Linear(), frame, "x0")
+    assert "no more records than coefficients" in model.notes[0]
+    assert_allclose(predicted(model, frame), frame["x0"], atol=1e-8)
+
+
+def test_growth_over_years_and_dates_is_readable():
+    years = np.arange(2000, 2021)
+    frame = pd.DataFrame({"year": years, "y": 3 * np.exp(0.5 * (years - 2000))})
+    model = fitted(Nonlinear(), frame, "y", ["year"])
+    assert shown(model, "Curve").notes[0] == "y = 3 × exp(0.5 × (year − 2000))"
+    frame = pd.DataFrame({"day": pd.date_range("2024-03-01", periods=30), "y": 7.5 - 2 * np.arange(1, 31)})
+    assert shown(fitted(Nonlinear(), frame, "y", ["day"]), "Curve").notes[0] == "y = 7.5 − 2 × days"
+    assert shown(fitted(Linear(), frame, "y", ["day"]), "Equation").notes[0].endswith("− 2 × day (days)")
+
+
+def test_wrong_kinds_of_field_are_refused_with_the_cure():
+    with pytest.raises(WorkbenchError, match="Use Logistic"):
+        fitted(Linear(), customers(), "buys")
+    with pytest.raises(WorkbenchError, match="“region” is not a continuous input"):
+        fitted(Nonlinear(x_field="region"), customers(), "spend")
+    with pytest.raises(WorkbenchError, match="above zero"):
+        fitted(Nonlinear(curve="power"), customers().assign(age=lambda frame: frame["age"] - 18), "spend")
+
+
+def test_bins_are_even_and_a_common_value_has_its_own():
+    frame = pd.DataFrame(
+        {"even": np.arange(100.0), "zeros": np.arange(-69.0, 31).clip(0), "y": ["a", "b"] * 50}
+    )
+    even, zeros = fitted(Bayes(), frame, "y", ["even", "zeros"]).encoding.codings
+    assert (even.cuts, zeros.cuts) == ((19, 39, 59, 79), (0, 10))
+
+
+@pytest.mark.parametrize("learner", [Logistic(), Bayes(), SVM(kernel="linear"), Neural(max_cycles=3)])
+def test_sparse_and_dense_columns_give_the_same_model(learner, monkeypatch):
+    frame = shapes.categories(np.random.default_rng(0), 900, 40)[["x0", "n1", "n2", "y"]]
+    sparse = fitted(learner, frame, "y")
+    assert sparse.encoding.is_sparse
+    expected = predicted(sparse, frame)
+    monkeypatch.setattr(Encoding, "is_sparse", False)
+    assert_allclose(predicted(fitted(learner, frame, "y"), frame), expected, atol=2e-3)
+
+
+def test_too_large_a_job_is_refused_before_it_starts(monkeypatch):
+    monkeypatch.delattr(Encoding, "read")
+    with pytest.raises(WorkbenchError, match=r"on 30,001 records\. Choose the linear kernel"):
+        fitted(SVM(), customers(30_001), "buys")
+    codes = (
+        pd.DataFrame(np.random.default_rng(0).integers(0, 200, (3000, 30))).astype("category").add_prefix("n")
+    )
+    for learner, cure in ((Logistic(), "use C&RT"), (Bayes(), "naive structure")):
+        with pytest.raises(WorkbenchError, match=f"has 200 categories.*{cure}"):
+            fitted(learner, codes.assign(y=["a", "b"] * 1500), "y")
+
+
+def test_stop_ends_the_svm_s_process_and_the_next_fit_has_another():
+    table = table_of(shapes.numeric(np.random.default_rng(0), 20_000), "y")
+    first = fitted(SVM(), customers(), "buys")
+    child = worker._idle[-1]
+    task = Task(lambda _done, message: message and task.cancel())
+    with pytest.raises(Cancelled):
+        SVM().fit(table, task)
+    assert child.wait(10) != 0
+    assert fitted(SVM(), customers(), "buys").fingerprint == first.fingerprint
+
+
+def test_a_busy_child_ends_when_its_parent_has_gone():
+    random = np.random.default_rng(0)
+    arrays = {
+        "matrix": random.random((99_000, 9)),
+        "outcomes": random.integers(0, 2, 99_000),
+        "weights": np.ones(99_000),
+    }
+    with subprocess.Popen([sys.executable, "-m", "workbench", WORKER_OPTION], stdin=subprocess.PIPE) as child:
+        try:
+            worker._send(child.stdin, {"kind": "SVC", "options": {}}, arrays)
+            child.stdin.close()
+            assert child.wait(60) == 0
+        finally:
+            child.kill()
+
+
+def test_scoring_needs_no_fitting_library():
+    script = (
+        "import sys, pandas, workbench, workbench.task as t\n"
+        "for path in sys.argv[2:]:\n"
+        "    workbench.load_model(path).predict(pandas.read_csv(sys.argv[1]), t.Task())\n"
+        "assert not {'sklearn', 'numba', 'scipy'} & set(sys.modules)"
+    )
+    folder = REFERENCES.parents[2] / "fixtures" / "v1"
+    models = [
+        folder / f"{key}.model" for key in ("neural", "svm", "bayes", "logistic", "linear", "nonlinear")
+    ]
+    subprocess.run([sys.executable, "-c", script, folder / "new.csv", *models], check=True)
