@@ -25,5 +25,6 @@ def declare(parser: argparse.ArgumentParser, words: list[str]) -> None:
 def execute(arguments: argparse.Namespace, task: Task) -> None:
     guard(arguments.out, [arguments.data, arguments.model], arguments.force)
     chain = Chain(task)
-    for node in (source(arguments), NuggetNode(model=load_model(arguments.model)), export_for(arguments.out)):
+    nugget = NuggetNode(model=load_model(arguments.model), passes_prepared=False)
+    for node in (source(arguments), nugget, export_for(arguments.out)):
         chain.then(node)

@@ -107,6 +107,9 @@ class Schema:
             raise WorkbenchError(message.format(name=name, names=shown))
         return self._by_name[name]
 
+    def get(self, name: str, default: Field) -> Field:
+        return self._by_name.get(name, default)
+
     @property
     def names(self) -> list[str]:
         return list(self._by_name)

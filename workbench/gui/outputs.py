@@ -37,6 +37,7 @@ class Outputs(QStackedWidget):
         self._turn_to(ReportPanel)
         self._unfolding: tuple[float, NodeId] | None = None
         workspace.current_changed.connect(self._follow)
+        running.ended.connect(self._settle)
         running.advanced.connect(self._show_interim)
 
     @property
@@ -101,6 +102,12 @@ class Outputs(QStackedWidget):
             self._turn_to(ReportPanel)
             self.panel.show_report(None)
 
+    def _settle(self) -> None:
+        """If the node failed or was stopped, its old report stays, and must not seem to be the new one."""
+        self._refresh()
+        if self.panel.stale_notice.isVisibleTo(self.panel):
+            self.panel.reset_choices()
+
     def _turn_to(self, kind: type[ReportPanel]) -> None:
         if kind not in self._panels:
             panel = self._panels[kind] = kind(Selection(self))
@@ -127,7 +134,9 @@ class Outputs(QStackedWidget):
 
     def _generate(self, node: Node) -> None:
         if self.node_id and (inputs := self._workspace.current.graph.inputs(self.node_id)):
-            added = self._add_after(node, inputs[0])
+            # A node that passes its records on, as Feature Selection does, has marked them for the new one.
+            passes_on = self._workspace.current.graph.nodes[self.node_id].node.has_output
+            added = self._add_after(node, self.node_id if passes_on else inputs[0])
             if added and not node.has_output:  # a graph is wanted at once
                 self._running.run(self._workspace.current, [added])
 

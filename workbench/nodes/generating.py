@@ -51,7 +51,7 @@ def _with_detours(model: TreeModel, child: int, trial: int, condition: Condition
     branch = child - int(tree.nodes["child"][parent])
     by_default, surrogates = bool(tree.nodes["fallback"][parent] == branch), tree.surrogates(parent)
     placed = [each for other in tree.children(parent) if (each := model.condition(other, trial))]
-    if not (by_default or surrogates) or _places_all(placed, _as_found(field, schema)):
+    if not (by_default or surrogates) or _places_all(placed, schema.get(field.name, field)):
         return ""
     cases = [
         (_written(condition, schema), True),
@@ -78,12 +78,8 @@ def _any_of(conditions: list[Condition], schema: Schema) -> str:
     return " OR ".join(_written(each, schema) for each in conditions)
 
 
-def _as_found(field: Field, schema: Schema) -> Field:
-    return schema[field.name] if field.name in schema else field
-
-
 def _written(condition: Condition, schema: Schema) -> str:
-    field, found = condition.field, _as_found(condition.field, schema)
+    field, found = condition.field, schema.get(condition.field.name, condition.field)
     name = sql.written(field.name)
     for code in (code for code in field.missing_codes if code not in found.missing_codes):
         name = f"nullif({name}, {sql.value_of(code, found)})"

@@ -21,6 +21,8 @@ class NuggetNode(Node):
     listed: ClassVar[bool] = False
 
     model: Annotated[AnyModel, Shown(editor="hidden")]
+    passes_prepared: Annotated[bool, Shown(editor="hidden")] = True
+    """Whether the fields that the model's own steps make or change go on too."""
 
     def label(self) -> str:
         return self.model.name
@@ -29,7 +31,7 @@ class NuggetNode(Node):
         return self.model.summary()
 
     def fingerprint(self) -> str:
-        return self.model.fingerprint
+        return f"{self.model.fingerprint} {self.passes_prepared}"
 
     def relies_on(self) -> list[str]:
         return raw_names(self.model.steps, (field.name for field in self.model.used_fields))
@@ -39,4 +41,7 @@ class NuggetNode(Node):
         fields = tuple(as_declared(field, table.schema) for field in self.model.inputs)
         scored = self.model.model_copy(update={"inputs": fields}).score(table, context.task)
         scoring = frozen_scoring(scored.schema.names[len(table.schema)], self.model, table)
-        return Result(scored, self.model, scorings=(scoring,))
+        passed_on = table if self.passes_prepared else inputs[0]
+        for name in scored.schema.names[len(table.schema) :]:
+            passed_on = passed_on.with_column(scored.schema[name], scored.frame[name].array)
+        return Result(passed_on, self.model, scorings=(scoring,))

@@ -55,42 +55,39 @@ def prepared(table: Table, steps: Sequence[Step], names: Iterable[str], task: Ta
     A field that the table's own recipe made in the same way is left alone. So is one whose sources are
     absent. One that the recipe learnt anew from other records is made again, from what it was before.
     """
-    own = steps_of(table)
-    stale = [
-        name
-        for name in names
-        if (wanted := needed(steps, [name]))
-        and not (name in table.schema and _is_within(wanted, needed(own, [name])))
-    ]
-    if not stale:
+    own, names = steps_of(table), list(names)
+    if all(_is_made(name, needed(steps, [name]), table, own) for name in names):
         return table
-    to_apply = needed(steps, stale)
+    to_apply = needed(steps, names)
     twins = [
         applied
         for applied, other in zip(table.recipe, own, strict=True)
         if any(are_twins(step, other) for step in to_apply)
     ]
-    work = replace(_rewound(table, twins, raw_names(to_apply, stale)), recipe=())
+    for_good = [cast(Step, applied.step) for applied in twins if applied.read is None]
+    work = replace(_rewound(table, twins, raw_names(to_apply, names)), recipe=())
     for done, step in enumerate(to_apply):
-        if all(name in work.schema for name in step.reads):
+        overwrites = step.name in step.reads and step.name in work.schema
+        if overwrites and any(are_twins(step, other) for other in for_good):
+            work = replace(work, recipe=(*work.recipe, Applied(step)))
+        elif all(name in work.schema for name in step.reads):
             work = step.apply(work, task.part(done / len(to_apply), (done + 1) / len(to_apply)))
-        elif step.name in step.reads and step.name in work.schema:
-            # Left as it is, the field would pass for one that had been through the step.
+        elif overwrites:  # left as it is, the field would pass for one that had been through the step
             work, table = work.without(step.name), table.without(step.name)
-    made = {step.name for step in steps_of(work)}
-    for name in (name for name in stale if name in made and name in work.schema):
+    made = dict.fromkeys(step.name for step in steps_of(work) if step.name in work.schema)
+    for name in (name for name in made if name in names or name in table.schema):
         table = table.with_column(work.schema[name], work.frame[name].array)
     kept = tuple(each for each in table.recipe if not (each in twins and each.step.name in made))
-    return replace(table, recipe=kept + tuple(each for each in work.recipe if _holds(each, table, stale)))
+    return replace(table, recipe=kept + work.recipe)
 
 
-def _holds(applied: Applied, table: Table, written: list[str]) -> bool:
-    """Whether the recipe may claim a step: not if the table has its field as it was before."""
-    return applied.step.name in written or applied.step.name not in table.schema
-
-
-def _is_within(steps: Sequence[Step], others: Sequence[Step]) -> bool:
-    rest = iter(others)
+def _is_made(name: str, steps: Sequence[Step], table: Table, own: Sequence[Step]) -> bool:
+    """Whether the table's own steps include these, or the table could not have the field at all."""
+    if name not in table.schema:
+        return not all(raw in table.schema for raw in raw_names(steps, [name])) and not any(
+            step.name == name for step in own
+        )
+    rest = iter(needed(own, [name]))
     return all(step in rest for step in steps)
 
 

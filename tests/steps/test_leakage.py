@@ -1,0 +1,190 @@
+"""On pure noise, no arrangement of nodes may report more than chance."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.preparing import after, joined
+from tests.streams import customers, target
+from workbench.evaluation.cross_validation import Folds
+from workbench.evaluation.results import Records
+from workbench.models.training import Training
+from workbench.nodes.aggregate import AggregateNode, Summary
+from workbench.nodes.append import AppendNode
+from workbench.nodes.balance import BalanceNode
+from workbench.nodes.binning import BinningNode
+from workbench.nodes.derive import DeriveNode
+from workbench.nodes.feature_selection import FeatureSelectionNode
+from workbench.nodes.filler import FillerNode
+from workbench.nodes.filter import FilterNode
+from workbench.nodes.merge import MergeNode
+from workbench.nodes.nugget import NuggetNode
+from workbench.nodes.outputs import AnalysisNode
+from workbench.nodes.partition import PartitionNode
+from workbench.nodes.registry import MODELING_NODES
+from workbench.nodes.scaling import NormalizeNode, PcaNode
+from workbench.nodes.select import SelectNode
+from workbench.nodes.type import FieldEdit, TypeNode
+from workbench.steps.recipe import steps_of
+from workbench.task import Task
+
+C50, CART = MODELING_NODES["c50"], MODELING_NODES["cart"]
+HALF, FIVE_FOLDS = PartitionNode(testing=50), AnalysisNode(folds=5)
+
+
+def noise(rows, fields, rare=0.5, seed=0):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.normal(size=(rows, fields))).add_prefix("x")
+    return frame.assign(y=np.where(random.permutation(rows) < rows * rare, "a", "b"))
+
+
+def recall(part):
+    """The mean over the classes, which is a half by chance however unequal they are."""
+    matrix = part.figures.matrix
+    return float(np.mean(np.diag(matrix) / matrix.sum(axis=1)))
+
+
+def headline(frame, *nodes):
+    return after(frame, *nodes, C50(), FIVE_FOLDS).output.evaluations[0].headline
+
+
+def frozen(frame, *nodes):
+    """The prepared records as a new file: what a tool that prepares first and divides later works on."""
+    table = after(frame, *nodes).table
+    return table.frame[[field.name for field in table.schema if field.role != "none"]]
+
+
+@pytest.mark.parametrize("order", ["before", "after", "never"])
+def test_balancing_noise_reports_chance(order):
+    frame, balance = noise(600, 6, rare=0.2), BalanceNode()
+    nodes = {"before": (HALF, balance), "after": (balance, HALF), "never": (balance,)}[order]
+    part = headline(frame, target("y"), *nodes)
+    assert part.figures.total == (600 if order == "never" else 300)
+    assert recall(part) < 0.57
+    assert recall(headline(frozen(frame, target("y"), balance), target("y"))) > 0.63
+
+
+def test_selecting_features_of_noise_reports_chance():
+    select, honest, leaky = FeatureSelectionNode(keep="top", top=3), [], []
+    for seed in range(4):
+        frame = noise(40, 250, seed=seed)
+        arrangements = [(select,), (select, FilterNode(drop_screened=True), HALF), (HALF, select)]
+        honest.append([recall(headline(frame, target("y"), *nodes)) for nodes in arrangements])
+        leaky.append(recall(headline(frozen(frame, target("y"), select), target("y"))))
+    assert np.mean(honest, axis=0).max() < 0.6 < 0.65 < np.mean(leaky)
+
+
+LEARNING = [
+    FillerNode(),
+    BinningNode(fields=("age",), method="entropy"),
+    BinningNode(fields=("age",), method="count", ending="_TILE"),
+    NormalizeNode(fields=("spend",), method="z"),
+    PcaNode(fields=("age", "spend")),
+]
+
+
+def gappy(rows=200):
+    frame = customers(rows)
+    return frame.assign(age=frame.age.where(np.arange(rows) % 9 > 0))
+
+
+def test_a_later_partition_gives_what_an_earlier_one_does():
+    nodes = (*LEARNING, FeatureSelectionNode(), BalanceNode())
+    early = after(gappy(), target("buys"), HALF, *nodes).table
+    late = after(gappy(), target("buys"), *nodes, HALF).table
+    assert steps_of(early) == steps_of(late) != steps_of(after(gappy(), target("buys"), *nodes).table)
+    pd.testing.assert_frame_equal(late.frame, early.frame, check_like=True)
+
+
+def test_a_partition_field_of_the_users_own_counts_for_earlier_nodes():
+    frame = pd.DataFrame({"x": [1, 3, None, 1000], "use": ["train", "train", "train", "test"]})
+    own = TypeNode(edits=(FieldEdit(name="use", role="partition"),))
+    assert after(frame, FillerNode(), own).table.frame.x[2] == 2
+
+
+def test_each_fold_learns_from_its_own_training_records():
+    frame = gappy()
+    table = after(frame, target("buys"), *LEARNING, BalanceNode()).table
+    folds = Folds(table, table.target, 4, Task())
+    for number in range(4):
+        fold = folds.fold(number, Task())
+        assert not set(fold.training.row_numbers) & set(fold.held_out.row_numbers)
+        assert len(fold.held_out) == 50 and fold.training.frame.buys.value_counts().nunique() == 1
+        alone = after(frame.drop(fold.held_out.row_numbers), target("buys"), *LEARNING).table
+        assert steps_of(fold.training) == steps_of(alone)
+
+
+def test_records_that_balancing_dropped_are_cross_validated_too():
+    part = headline(noise(300, 3, rare=0.2), target("y"), BalanceNode(method="reduce"))
+    assert part.figures.matrix.sum(axis=1).tolist() == [60, 240]
+
+
+def test_no_figure_counts_a_copy():
+    parts = (
+        after(noise(300, 3, rare=0.2), target("y"), HALF, BalanceNode(), C50(), FIVE_FOLDS)
+        .output.evaluations[0]
+        .parts
+    )
+    assert [(part.figures.total, part.left_out) for part in parts] == [(150, 0), (150, 0)]
+
+
+def test_copies_stay_together_in_the_folds_that_prune():
+    table = after(noise(400, 5, rare=0.15), target("y"), BalanceNode()).table
+    parts = pd.Series(Training.of(table, CART()).dealt([1] * 10, 1), table.frame.index)
+    assert parts.groupby(level=0).nunique().max() == 1
+    copied = after(frozen(noise(400, 5, rare=0.15), target("y"), BalanceNode()), target("y")).table
+    honest, leaky = (
+        min(CART(max_depth=20).fit(each, Task()).sequence.validated_error) for each in (table, copied)
+    )
+    assert leaky < 0.6 < 0.8 < honest
+
+
+def test_a_field_made_from_the_target_is_no_input():
+    leak = DeriveNode(formula="y = 'a'")
+    for nodes in ((target("y"), leak), (leak, target("y"))):
+        assert after(noise(50, 2), *nodes).table.schema["Derived"].role == "none"
+
+
+def test_default_fields_leave_out_a_target_that_is_chosen_later():
+    table = after(noise(50, 3), PcaNode(), target("x0")).table
+    assert steps_of(table)[0].reads == ["x1", "x2"] and table.schema["PC1"].role == "input"
+
+
+def test_a_multiplied_target_stays_in_one_fold():
+    people = noise(100, 4).assign(key=np.arange(100))
+    visits = pd.DataFrame({"key": np.arange(600) % 100, "visit": np.arange(600) // 100})
+    result = joined([(visits,), (people,)], MergeNode(), target("y"), C50(), FIVE_FOLDS)
+    part = result.output.evaluations[0].headline
+    assert part.figures.total == 600 and recall(part) < 0.62
+
+
+def test_folds_reach_back_through_merge_append_and_aggregate():
+    values = pd.DataFrame({"key": np.arange(41), "x": [*np.arange(40.0) ** 2, None]})
+    classes = pd.DataFrame({"key": np.arange(41)[::-1], "y": ["a", "b"] * 20 + ["a"]})
+    both, filler = values.merge(classes), FillerNode(fields=("x",))
+    summed = AggregateNode(keys=("y", "key"), summaries=(Summary(field="x"),))
+    for name, result in (
+        ("x", joined([(classes,), (values, filler)], MergeNode(), target("y"))),
+        ("x", joined([(classes[:6].assign(key=-1),), (both, filler)], AppendNode(), target("y"))),
+        ("x_Mean", after(both, filler, summed, target("y"))),
+    ):
+        folds = Folds(result.table, result.table.target, 2, Task())
+        for fold in (folds.fold(0, Task()), folds.fold(1, Task())):
+            training = fold.training.frame.query("0 <= key < 40")
+            whole = pd.concat([fold.training.frame, fold.held_out.frame]).set_index("key")
+            assert whole[name][40] == pytest.approx(training[name].mean())
+
+
+def test_a_select_on_a_learnt_value_can_be_cross_validated():
+    nodes = (NormalizeNode(method="z"), SelectNode(condition="abs(age_Z) < 1.2"))
+    assert 120 < headline(customers(200), target("buys"), *nodes).figures.total < 160
+
+
+def test_a_nugget_is_not_cross_validated_without_the_nodes_that_learnt():
+    frame, nodes = noise(60, 30), (target("y"), FeatureSelectionNode(keep="top", top=3))
+    nugget = NuggetNode(model=after(frame, *nodes, C50()).model)
+
+    def measured_on(*before):
+        return after(frame, *before, nugget, FIVE_FOLDS).output.evaluations[0].headline.records
+
+    assert (measured_on(), measured_on(*nodes)) == (Records.TRAINING, Records.CROSS_VALIDATED)
