@@ -10,6 +10,7 @@ from tests.gui.user import LEFT, PLAIN, double_click
 from tests.streams import csv_source, customers, target
 from workbench.gui import theme
 from workbench.gui.views.charts.pointer import reading
+from workbench.nodes.balance import BalanceNode
 from workbench.nodes.exploring import AuditNode, DistributionNode, EvaluationNode, HistogramNode, MatrixNode
 from workbench.nodes.filler import FillerNode
 from workbench.nodes.filter import FilterNode
@@ -55,6 +56,12 @@ def test_the_hit_is_changed_from_the_dock_and_undone(user, ran):
     assert panel.stale_notice.isHidden()
     user.document.history.undo()
     assert panel.stale_notice.isVisible()
+
+
+def test_a_choice_that_fails_leaves_the_old_chart_marked_as_old(user, ran):
+    panel, _ids = ran(HistogramNode(field="spend", low=80))
+    pick(user, panel, "field", "age")
+    assert panel.stale_notice.isVisible() and panel.choices["field"].currentText() == "spend"
 
 
 def test_clicks_turn_between_the_tree_and_the_output(user, ran):
@@ -132,6 +139,14 @@ def test_the_audit_generates_the_nodes_that_mend_the_data(user, ran):
     double_click(panel.sheet.viewport(), first)
     user.wait_for_run()
     assert user.window.outputs.panel.title.text() == "Histogram: spend"
+
+
+def test_a_distribution_generates_a_balance_node(user, ran):
+    panel, ids = ran(DistributionNode(field="region"))
+    generate(panel, "Balance by Dropping")
+    assert user.graph.nodes[user.graph.outputs(ids[1])[-1]].node == BalanceNode(
+        field="region", method="reduce"
+    )
 
 
 def test_the_dialog_offers_the_classes(user, ran):

@@ -45,3 +45,8 @@ def test_a_point_is_drawn_at_its_ticks():
 def test_a_class_named_like_a_heading_keeps_its_column():
     sheet = Sheet((Column("Records", [1]), Column("Records", [2])))
     assert sheet.frame().to_dict("list") == {"Records": [1], "Records (2)": [2]}
+
+
+def test_a_date_among_numbers_does_not_turn_them_into_text():
+    frame = Sheet((Column("Min", [-1.5, "2024-01-01"]),)).frame()
+    assert (frame["Min"].dtype, frame["Min"][0], frame["Min (as text)"][1]) == (float, -1.5, "2024-01-01")

@@ -106,9 +106,7 @@ class Audit(Settings):
             len(table),
         )
         notes = [
-            message.format(
-                complete=complete, count=len(table), share=math.floor(complete / len(table) * 1000) / 1000
-            ),
+            message.format(complete=complete, count=len(table), share=1000 * complete // len(table) / 1000),
             _("Fields with missing values: {gappy} of {count}.").format(
                 gappy=sum(each.missing > 0 for each in findings), count=len(findings)
             ),

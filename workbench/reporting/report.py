@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from workbench.language import _
 from workbench.reporting.chart import Chart, Color
 from workbench.reporting.ticks import number
 
@@ -27,6 +28,14 @@ class Column:
     meaning: str = ""
     tints: Sequence[float] = ()
     """For each cell, from -1 (amber) through 0 (none) to 1 (blue)."""
+
+    def by_storage(self) -> list[tuple[str, list[Cell]]]:
+        """Text among numbers gets a column of its own, so that in a file the numbers stay numbers."""
+        texts: list[Cell] = [cell if isinstance(cell, str) else None for cell in self.cells]
+        figures: list[Cell] = [None if isinstance(cell, str) else cell for cell in self.cells]
+        if any(texts) and any(cell is not None for cell in figures):
+            return [(self.title, figures), (_("{title} (as text)").format(title=self.title), texts)]
+        return [(self.title, list(self.cells))]
 
     def text(self, row: int) -> str:
         cell = self.cells[row]
@@ -66,12 +75,12 @@ class Sheet:
     def frame(self) -> pd.DataFrame:
         """Every digit, for a file. A heading that repeats is numbered."""
         named: dict[str, pd.Series] = {}
-        for column in self.columns:
-            title, copies = column.title, 1
+        for wanted, cells in (part for column in self.columns for part in column.by_storage()):
+            title, copies = wanted, 1
             while title in named:
                 copies += 1
-                title = f"{column.title} ({copies})"
-            named[title] = pd.Series(list(column.cells))
+                title = f"{wanted} ({copies})"
+            named[title] = pd.Series(cells)
         return pd.DataFrame(named)
 
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from workbench.language import _
 
-_SAMPLE, _CELLS = 6000, 5000
+_SAMPLE, _CELLS = 8400, 1600
 
 
 def thinned(x: NDArray[np.float64], y: NDArray[np.float64], share: float = 1.0) -> NDArray[np.intp]:

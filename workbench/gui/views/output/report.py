@@ -113,6 +113,10 @@ class ReportPanel(Panel):
         self.show_content()
         self._show_section()
 
+    def reset_choices(self) -> None:
+        for choice in self.report.choices if self.report else ():
+            self.choices[choice.setting].setCurrentIndex(choice.position)
+
     def offers(self) -> list[tuple[str, object | None]]:
         """What Generate can make now: each title with its node, or None while it does not apply."""
         return []
