@@ -17,17 +17,29 @@ from workbench import (
     C50Classifier,
     CARTClassifier,
     CARTRegressor,
+    CHAIDClassifier,
+    CHAIDRegressor,
     ID3Classifier,
+    QUESTClassifier,
     WorkbenchError,
     load_model,
 )
 from workbench.task import Task
 
-KINDS = [C50Classifier, C45Classifier, ID3Classifier, CARTClassifier, CARTRegressor]
+KINDS = [
+    C50Classifier,
+    C45Classifier,
+    ID3Classifier,
+    CARTClassifier,
+    CARTRegressor,
+    CHAIDClassifier,
+    CHAIDRegressor,
+    QUESTClassifier,
+]
 
 
 def cannot_apply(estimator):
-    if isinstance(estimator, C45Classifier):
+    if isinstance(estimator, C45Classifier | CHAIDClassifier | CHAIDRegressor):
         return {}
     return {
         "check_sample_weight_equivalence_on_dense_data": "size limits count records, as in C5.0 and rpart"
@@ -35,7 +47,15 @@ def cannot_apply(estimator):
 
 
 @parametrize_with_checks(
-    [C50Classifier(), C45Classifier(), CARTClassifier(folds=2), CARTRegressor(folds=2)],
+    [
+        C50Classifier(),
+        C45Classifier(),
+        CARTClassifier(folds=2),
+        CARTRegressor(folds=2),
+        CHAIDClassifier(),
+        CHAIDRegressor(),
+        QUESTClassifier(folds=2),
+    ],
     expected_failed_checks=cannot_apply,
 )
 def test_scikit_learns_checks(estimator, check):

@@ -14,6 +14,9 @@ _HOMES = {
     "ID3Classifier": "workbench.estimators",
     "CARTClassifier": "workbench.estimators",
     "CARTRegressor": "workbench.estimators",
+    "CHAIDClassifier": "workbench.estimators",
+    "CHAIDRegressor": "workbench.estimators",
+    "QUESTClassifier": "workbench.estimators",
 }
 
 WORKER_OPTION = "--svm-worker"

@@ -28,7 +28,9 @@ from workbench.language import _
 from workbench.models.c45 import C45, ID3
 from workbench.models.c50 import C50
 from workbench.models.cart import CART
+from workbench.models.chaid import CHAID
 from workbench.models.model import Prediction
+from workbench.models.quest import QUEST
 from workbench.models.storage import save_model
 from workbench.models.tree_learner import TreeLearner
 from workbench.task import Task
@@ -167,6 +169,11 @@ class _TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         return field
 
 
+class _TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
+    def predict(self, X: ArrayLike | pd.DataFrame) -> NDArray[Any]:
+        return self._predict(X).values
+
+
 def _as_frame(X: ArrayLike | pd.DataFrame, estimator: _TreeEstimator) -> pd.DataFrame:
     if isinstance(X, pd.DataFrame):
         return X
@@ -242,7 +249,7 @@ class CARTClassifier(_TreeClassifier):
         _keep(locals())
 
 
-class CARTRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
+class CARTRegressor(_TreeRegressor):
     """C&RT for numbers. An int limit is a count, a float a share."""
 
     _learner = CART
@@ -264,9 +271,6 @@ class CARTRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
         min_impurity_change: float = 0.0,
     ) -> None:
         _keep(locals())
-
-    def predict(self, X: ArrayLike | pd.DataFrame) -> NDArray[Any]:
-        return self._predict(X).values
 
 
 class C45Classifier(_TreeClassifier):
@@ -317,6 +321,73 @@ class ID3Classifier(_TreeClassifier):
         standard_errors: float = 0.0,
         max_leaves: int = 0,
         seed: int = DEFAULT_SEED,
+    ) -> None:
+        _keep(locals())
+
+
+class CHAIDClassifier(_TreeClassifier):
+    """CHAID, or with `method="exhaustive"` Exhaustive CHAID. An ordered categorical target is ordinal."""
+
+    _learner = CHAID
+
+    def __init__(
+        self,
+        max_depth: int | None = 5,
+        min_parent: float = 0.02,
+        min_child: float = 0.01,
+        method: str = "chaid",
+        alpha_split: float = 0.05,
+        alpha_merge: float = 0.05,
+        bonferroni: bool = True,
+        resplit: bool = False,
+        bins: int = 10,
+        chi_square: str = "pearson",
+        costs: CostMap | None = None,
+    ) -> None:
+        _keep(locals())
+
+
+class CHAIDRegressor(_TreeRegressor):
+    """CHAID for numbers. An int limit is a count, a float a share."""
+
+    _learner = CHAID
+
+    def __init__(
+        self,
+        max_depth: int | None = 5,
+        min_parent: float = 0.02,
+        min_child: float = 0.01,
+        method: str = "chaid",
+        alpha_split: float = 0.05,
+        alpha_merge: float = 0.05,
+        bonferroni: bool = True,
+        resplit: bool = False,
+        bins: int = 10,
+    ) -> None:
+        _keep(locals())
+
+
+class QUESTClassifier(_TreeClassifier):
+    """QUEST. All but `alpha` is as in `CARTClassifier`."""
+
+    _learner = QUEST
+
+    def __init__(
+        self,
+        max_depth: int | None = 5,
+        min_parent: float = 0.02,
+        min_child: float = 0.01,
+        alpha: float = 0.05,
+        cp: float = 0.0,
+        surrogates: int = 5,
+        pruning: str = "cost_complexity",
+        folds: int = 10,
+        validation: str = "cross_validation",
+        held_out_share: float = 0.3,
+        standard_errors: float = 0.0,
+        seed: int = DEFAULT_SEED,
+        priors: str | Mapping[Any, float] = "data",
+        costs: CostMap | None = None,
     ) -> None:
         _keep(locals())
 

@@ -7,8 +7,10 @@ from workbench.data.table import Table
 from workbench.models.c45 import C45
 from workbench.models.c50 import C50
 from workbench.models.cart import CART
+from workbench.models.chaid import CHAID
 from workbench.models.costs import Cost
 from workbench.models.edits import Edit, path_to
+from workbench.models.quest import QUEST
 from workbench.task import Task
 
 DEAR = (Cost(actual="c00", predicted="c01", cost=4),)
@@ -32,6 +34,10 @@ LEARNERS = {
     "cart twoing": (CART(impurity="twoing", pruning="none", cp=0.01), 4),
     "cart ordered": (CART(impurity="ordered", pruning="none", min_impurity_change=0.004), 4),
     "cart numbers": (CART(folds=3), 0),
+    "chaid": (CHAID(), 2),
+    "chaid ordinal": (CHAID(method="exhaustive"), 3),
+    "chaid numbers": (CHAID(max_depth=3), 0),
+    "quest": (QUEST(folds=3), 3),
 }
 
 

@@ -11,7 +11,10 @@ from workbench import (
     C50Classifier,
     CARTClassifier,
     CARTRegressor,
+    CHAIDClassifier,
+    CHAIDRegressor,
     ID3Classifier,
+    QUESTClassifier,
     WorkbenchError,
     load_model,
 )
@@ -23,6 +26,8 @@ ON_NUMBERS = [
     C50Classifier(trials=3, winnow=True),
     C45Classifier(),
     CARTClassifier(),
+    CHAIDClassifier(),
+    QUESTClassifier(),
 ]
 
 
@@ -96,7 +101,8 @@ def test_values_that_differ_can_be_separated(learner, pair, tmp_path):
 def test_many_large_close_integers(learner):
     order = np.random.default_rng(0).permutation(5000)
     inputs = pd.DataFrame({"x": 10**15 + order})
-    assert (learner.fit(inputs, order > 1234).predict(inputs) == (order > 1234)).mean() > 0.999
+    target = order > (1499 if isinstance(learner, CHAIDClassifier) else 1234)  # it cuts between bins
+    assert (learner.fit(inputs, target).predict(inputs) == target).mean() > 0.999
 
 
 def test_an_unseen_category_is_a_missing_value(any_learner):
@@ -204,9 +210,10 @@ def test_id3_points_elsewhere_for_a_continuous_field():
 
 
 @pytest.mark.parametrize(("offset", "scale"), [(0, 1e-9), (1e9, 1), (0, 1e9)])
-def test_regression_does_not_depend_on_the_targets_scale(offset, scale):
+@pytest.mark.parametrize("kind", [CARTRegressor, CHAIDRegressor])
+def test_regression_does_not_depend_on_the_targets_scale(kind, offset, scale):
     inputs, target = mixed(6, classes=0)
-    usual = CARTRegressor().fit(inputs, target).predict(inputs)
-    assert (
-        CARTRegressor().fit(inputs, offset + scale * target).predict(inputs) - offset
-    ) / scale == pytest.approx(usual, abs=1e-5)
+    usual = kind().fit(inputs, target).predict(inputs)
+    assert (kind().fit(inputs, offset + scale * target).predict(inputs) - offset) / scale == pytest.approx(
+        usual, abs=1e-5
+    )

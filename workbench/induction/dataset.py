@@ -84,6 +84,11 @@ class Dataset:
         records["label"], records["weight"] = self.labels[rows], weights[rows]
         return records
 
+    @property
+    def most_branches(self) -> int:
+        """Of any split, including one made by hand on a field that is not on offer."""
+        return int(self.fields["levels"][self.fields["kind"] != CONTINUOUS].max(initial=1)) + 1
+
     def infinite_fields(self) -> Longs:
         numeric = np.flatnonzero((self.fields["kind"] == CONTINUOUS) & (self.fields["levels"] > 0))
         first, count = self.fields["values"][numeric], self.fields["levels"][numeric]

@@ -30,6 +30,6 @@ class Growth:
     """Whether a group of categories can only be sibling leaves that were merged."""
 
     def allows(self, branches: int, thresholds: int, has_missing_branch: bool) -> bool:
-        if self.is_binary and branches > 2:
+        if branches > (2 if self.is_binary else self.grower.dataset.most_branches):
             return False
         return self.has_intervals or (thresholds < 2 and not has_missing_branch)

@@ -7,7 +7,7 @@ Missing values stand last.
 from workbench.induction.dataset import Data
 from workbench.induction.kernel import helper, kernel
 from workbench.induction.tree import Floats, Ints, Longs, Structs
-from workbench.induction.workspace import Positions
+from workbench.induction.workspace import Positions, Search
 
 CODE_SHIFT = 32
 POSITION = (1 << CODE_SHIFT) - 1
@@ -95,3 +95,18 @@ def tally(
         row, column, added = records[position]["row"], channel[position], amount[position]
         for slot in range(len(first_rows)):
             table[(first_rows[slot] + cells[row, slot]) * stride + column] += added
+
+
+@helper
+def tally_classes(data: Data, search: Search, records: Structs, classes: int) -> None:
+    """Fill the first table with rows of each class's weight, followed by their sum."""
+    table, stride = search.tables[0], classes + 1
+    for position in range(len(records)):
+        search.channel[position], search.mass[position] = (
+            records[position]["label"],
+            records[position]["weight"],
+        )
+    tally(data, records, search.channel, search.mass, table, stride)
+    for row in range(0, data.table_rows * stride, stride):
+        for label in range(classes):
+            table[(row + classes) & POSITION] += table[(row + label) & POSITION]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.induction.dataset import CONTINUOUS, RECORD, Dataset
+from workbench.induction.dataset import RECORD, Dataset
 from workbench.induction.draft import roomy
 from workbench.induction.instructions import LANES
 from workbench.induction.tree import Floats, Ints, Longs, Structs
@@ -29,6 +29,10 @@ OFFER = np.dtype(
         ("gain", "f8"),  # by the learner's criterion
         ("net", "f8"),  # the gain less the charge for having had a choice
         ("information", "f8"),
+        ("statistic", "f8"),  # of a significance test, with its degrees of freedom
+        ("freedom", "f8"),
+        ("residual", "f8"),
+        ("threshold", "f8"),  # if it does not follow from the codes
     ],
     align=True,
 )
@@ -94,8 +98,7 @@ class Workspaces:
         self._dataset, self._room, self._nodes, self._paired_levels = dataset, room, nodes, paired_levels
         self._free: list[Workspace] = []
         self.list_count = int(np.count_nonzero(dataset.data.fields["list"] >= 0))
-        categorical = dataset.fields["kind"] != CONTINUOUS  # any of them may be split on by hand
-        self.most_branches = int(dataset.fields["levels"][categorical].max(initial=1)) + 1
+        self.most_branches = dataset.most_branches
 
     def capacity(self, size: int) -> int:
         """Room for the records of a job that starts with `size`, and for their copies."""

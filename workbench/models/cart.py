@@ -1,18 +1,19 @@
 """C&RT: classification and regression trees."""
 
-import math
+from abc import abstractmethod
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from workbench.data.fields import Level
 from workbench.induction.growth import Growth
 from workbench.induction.tree import STAY, Floats, Tree
-from workbench.language import N_, _, ngettext
+from workbench.language import N_, ngettext
 from workbench.models.costs import Costs, Prior, cost_matrix, prior_shares
+from workbench.models.limits import SizeLimits, least_count
 from workbench.models.pruning import PAGE, PruningSequence, ValidatingLearner
 from workbench.models.tree_learner import Lesson
 from workbench.settings import Shown
@@ -20,7 +21,7 @@ from workbench.task import Task
 
 if TYPE_CHECKING:
     from workbench.induction.cart.method import CartMethod
-    from workbench.induction.grower import Grower
+    from workbench.induction.grower import Grower, Method
     from workbench.induction.pruning.complexity import Subtrees
     from workbench.models.inspection.explainer import Explainer
     from workbench.models.inspection.scene import Scene
@@ -28,42 +29,12 @@ if TYPE_CHECKING:
 _PRIORS_PAGE = N_("Priors")
 
 
-class CART(ValidatingLearner):
-    key: ClassVar = "cart"
-    title: ClassVar = N_("C&RT")
-    description: ClassVar = N_("Builds a tree of two-way splits that predicts a class or a number.")
+class BinaryLearner(SizeLimits, ValidatingLearner):
+    """All of C&RT but the choice of a split: surrogates, priors, costs and pruning."""
+
     prefix: ClassVar = "R"
-    predicts_numbers: ClassVar = True
     scoring: ClassVar = "node"
 
-    max_depth: int = Field(5, ge=0, title=N_("Levels below the root"), description=N_("0 for no limit."))
-    min_parent: Annotated[int | float, Shown(editor="count_or_share")] = Field(
-        0.02,
-        title=N_("Minimum records in a parent"),
-        description=N_("A smaller node is not split. A count, or a share of the training records."),
-    )
-    min_child: Annotated[int | float, Shown(editor="count_or_share")] = Field(
-        0.01,
-        title=N_("Minimum records in a child"),
-        description=N_("No split leaves fewer on a side. A count, or a share of the training records."),
-    )
-    impurity: Annotated[
-        Literal["gini", "twoing", "ordered"],
-        Shown(choices=(("gini", N_("Gini")), ("twoing", N_("Twoing")), ("ordered", N_("Ordered twoing")))),
-    ] = Field(
-        "gini",
-        title=N_("Impurity measure"),
-        description=N_(
-            "Ordered twoing needs an ordinal target, and is twoing otherwise. "
-            "A number always uses least squares."
-        ),
-    )
-    min_impurity_change: float = Field(
-        0,
-        ge=0,
-        title=N_("Minimum change in impurity"),
-        description=N_("What a split must gain, per training record."),
-    )
     surrogates: int = Field(
         5,
         ge=0,
@@ -108,15 +79,18 @@ class CART(ValidatingLearner):
 
     implied: ClassVar = {"custom_priors": ("priors", "custom")}
 
-    @field_validator("min_parent", "min_child")
-    @classmethod
-    def _count_or_share(cls, limit: int | float) -> int | float:
-        if not (limit >= 1 if isinstance(limit, int) else 0 <= limit <= 1):
-            raise ValueError(_("it must be a whole number from 1, or a share from 0.0 to 1.0"))
-        return limit
+    @abstractmethod
+    def _splitting(self, lesson: Lesson, method: "CartMethod") -> "Method":
+        """These constants, completed by how splits are chosen."""
+
+    @abstractmethod
+    def _importance(self, fields: int, tree: Tree) -> Floats: ...
+
+    def _weights(self, lesson: Lesson) -> Floats:
+        return _with_inputs(lesson)
 
     def learn(self, lesson: Lesson, task: Task) -> dict[str, Any]:
-        dataset, weights, notes = lesson.dataset, _with_inputs(lesson), []
+        dataset, weights, notes = lesson.dataset, self._weights(lesson), []
         if count := len(weights) - int(np.count_nonzero(weights)):
             text = ngettext(
                 "{count:,} record with no inputs was left out.",
@@ -130,34 +104,28 @@ class CART(ValidatingLearner):
         tree = _sending_strays_to_the_larger_child(subtrees.subtree(chosen, dataset.fields["levels"]))
         return {
             "trees": (tree,),
-            "importance": _credit(len(dataset.fields), tree),
+            "importance": self._importance(len(dataset.fields), tree),
             "class_factors": () if self.priors == "data" else tuple(factors.tolist()),
             "sequence": PruningSequence.of(subtrees, chosen),
             "notes": tuple(notes),
         }
 
     def growth(self, lesson: Lesson, task: Task, trial: int = 0) -> Growth:
-        from workbench.induction.cart import steps  # noqa: F401  (supplies the grower's steps)
         from workbench.induction.grower import Grower
 
-        weights, grower = _with_inputs(lesson), Grower(lesson.dataset)
+        weights, grower = self._weights(lesson), Grower(lesson.dataset)
         method, growing = self.method(lesson, weights)[0], self._growing(lesson, weights)
-        least_risk = self._least_price(grower, method, weights, task) * growing.sum() / weights.sum()
+        least_risk = self._least_price(lesson, grower, method, weights, task) * growing.sum() / weights.sum()
         method = method._replace(least_risk=float(least_risk))
         return Growth(
             grower,
-            method,
-            method._replace(offers_all=True, surrogates=0),
+            self._splitting(lesson, method),
+            self._splitting(lesson, method._replace(offers_all=True, surrogates=0)),
             growing,
-            partial(_credit, len(lesson.dataset.fields)),
+            partial(self._importance, len(lesson.dataset.fields)),
             lambda tree: _sending_strays_to_the_larger_child(_scoring_hand_splits(tree, method.masses)),
             is_binary=True,
         )
-
-    def explainer(self, scene: "Scene") -> "Explainer":
-        from workbench.models.inspection.cart import CartExplainer
-
-        return CartExplainer(scene)
 
     def method(self, lesson: Lesson, weights: Floats) -> tuple["CartMethod", Floats]:
         """The grower's constants, and what the priors make of each class's weight."""
@@ -172,22 +140,17 @@ class CART(ValidatingLearner):
             costs = 1 - np.eye(dataset.classes) if costs is None else costs
             factors = cart.class_factors(dataset, weights, priors)
             masses, losses = cart.class_masses(dataset, weights, factors, costs), factors[:, None] * costs
-        is_ordered = self.impurity == "ordered" and target.level is Level.ORDINAL
-        min_child = max(_count(self.min_child, records), 1)
+        min_child = max(least_count(self.min_child, records), 1)
         method = cart.CartMethod(
-            measure=cart.GINI
-            if self.impurity == "gini"
-            else cart.ORDERED_TWOING
-            if is_ordered
-            else cart.TWOING,
+            measure=cart.GINI,
             targets=dataset.targets,
             masses=masses,
             losses=losses,
-            min_parent=max(_count(self.min_parent, records), 2 * min_child),
+            min_parent=max(least_count(self.min_parent, records), 2 * min_child),
             min_child=min_child,
             max_depth=min(self.max_depth or records, records),
             least_risk=0.0,
-            least_score=float(self.min_impurity_change * weights.sum()),
+            least_score=0.0,
             surrogates=min(self.surrogates, len(dataset.fields) - 1),
             spares_surrogates=False,
             has_unit_masses=bool((masses == 1).all() and (weights[weights > 0] == 1).all()),
@@ -196,7 +159,6 @@ class CART(ValidatingLearner):
         return method, factors
 
     def _subtrees(self, lesson: Lesson, method: "CartMethod", weights: Floats, task: Task) -> "Subtrees":
-        from workbench.induction.cart import steps  # noqa: F401  (supplies the grower's steps)
         from workbench.induction.grower import Grower
         from workbench.induction.pruning.complexity import Subtrees
 
@@ -204,10 +166,12 @@ class CART(ValidatingLearner):
 
         def grow(method: "CartMethod", weights: Floats, least_risk: float, task: Task) -> Tree:
             return grower.grow(
-                method._replace(least_risk=float(least_risk)), lesson.dataset.records(weights), task
+                self._splitting(lesson, method._replace(least_risk=float(least_risk))),
+                lesson.dataset.records(weights),
+                task,
             )
 
-        least_price = self._least_price(grower, method, weights, task)
+        least_price = self._least_price(lesson, grower, method, weights, task)
         if self.pruning == "none":
             return Subtrees.of(grow(method, weights, least_price, task), least_price)
         for_folds = partial(grow, method._replace(spares_surrogates=True))
@@ -215,13 +179,66 @@ class CART(ValidatingLearner):
             lesson, weights, partial(grow, method), for_folds, least_price, method.losses, task
         )
 
-    def _least_price(self, grower: "Grower", method: "CartMethod", weights: Floats, task: Task) -> float:
+    def _least_price(
+        self, lesson: Lesson, grower: "Grower", method: "CartMethod", weights: Floats, task: Task
+    ) -> float:
         if not self.cp:
             return 0.0
         root = grower.grow(
-            method._replace(least_risk=np.inf), grower.dataset.records(weights), task.part(0, 0)
+            self._splitting(lesson, method._replace(least_risk=np.inf)),
+            grower.dataset.records(weights),
+            task.part(0, 0),
         )
         return self.cp * float(root.nodes["risk"][0])
+
+
+class CART(BinaryLearner):
+    key: ClassVar = "cart"
+    title: ClassVar = N_("C&RT")
+    description: ClassVar = N_("Builds a tree of two-way splits that predicts a class or a number.")
+    predicts_numbers: ClassVar = True
+
+    impurity: Annotated[
+        Literal["gini", "twoing", "ordered"],
+        Shown(choices=(("gini", N_("Gini")), ("twoing", N_("Twoing")), ("ordered", N_("Ordered twoing")))),
+    ] = Field(
+        "gini",
+        title=N_("Impurity measure"),
+        description=N_(
+            "Ordered twoing needs an ordinal target, and is twoing otherwise. "
+            "A number always uses least squares."
+        ),
+    )
+    min_impurity_change: float = Field(
+        0,
+        ge=0,
+        title=N_("Minimum change in impurity"),
+        description=N_("What a split must gain, per training record."),
+    )
+
+    def explainer(self, scene: "Scene") -> "Explainer":
+        from workbench.models.inspection.cart import CartExplainer
+
+        return CartExplainer(scene)
+
+    def method(self, lesson: Lesson, weights: Floats) -> tuple["CartMethod", Floats]:
+        from workbench.induction.cart.method import GINI, ORDERED_TWOING, TWOING
+
+        method, factors = super().method(lesson, weights)
+        is_ordered = self.impurity == "ordered" and lesson.training.target.level is Level.ORDINAL
+        measure = GINI if self.impurity == "gini" else ORDERED_TWOING if is_ordered else TWOING
+        least_score = float(self.min_impurity_change * weights.sum())
+        return method._replace(measure=measure, least_score=least_score), factors
+
+    def _splitting(self, lesson: Lesson, method: "CartMethod") -> "Method":
+        from workbench.induction.cart import steps  # noqa: F401  (supplies the grower's steps)
+
+        return method
+
+    def _importance(self, fields: int, tree: Tree) -> Floats:
+        """Each split's score goes to its field, and in part to its surrogates."""
+        credit = np.repeat(tree.nodes["score"], tree.nodes["tests"]) * tree.tests["agreement"]
+        return np.bincount(tree.tests["field"], credit, fields).astype(float)
 
 
 def _with_inputs(lesson: Lesson) -> Floats:
@@ -235,12 +252,6 @@ def _with_inputs(lesson: Lesson) -> Floats:
     return weights if is_blank.all() else weights * ~is_blank
 
 
-def _credit(fields: int, tree: Tree) -> Floats:
-    """Each split's score goes to its field, and in part to its surrogates."""
-    credit = np.repeat(tree.nodes["score"], tree.nodes["tests"]) * tree.tests["agreement"]
-    return np.bincount(tree.tests["field"], credit, fields).astype(float)
-
-
 def _scoring_hand_splits(tree: Tree, masses: Floats) -> Tree:
     """No search has scored them, so they get the drop in Gini impurity or in the sum of squares."""
     impurity, nodes = tree.nodes["risk"], tree.nodes.copy()
@@ -250,10 +261,6 @@ def _scoring_hand_splits(tree: Tree, masses: Floats) -> Tree:
     drop = (impurity - np.bincount(tree.parents[1:], impurity[1:], len(tree))).clip(0)
     nodes["score"] = np.where(~tree.is_leaf & (nodes["score"] == 0), drop, nodes["score"])
     return replace(tree, nodes=nodes)
-
-
-def _count(limit: int | float, records: int) -> int:
-    return min(limit, records + 1) if isinstance(limit, int) else math.ceil(limit * records - 1e-9)
 
 
 def _sending_strays_to_the_larger_child(tree: Tree) -> Tree:

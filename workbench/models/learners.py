@@ -12,7 +12,9 @@ from workbench.induction.cache import cache_folder
 from workbench.models.c45 import C45, ID3
 from workbench.models.c50 import C50
 from workbench.models.cart import CART
+from workbench.models.chaid import CHAID
 from workbench.models.model import Learner
+from workbench.models.quest import QUEST
 from workbench.models.statistical.bayes import Bayes
 from workbench.models.statistical.linear import Linear
 from workbench.models.statistical.logistic import Logistic
@@ -22,7 +24,8 @@ from workbench.models.statistical.svm import SVM
 from workbench.task import Task
 
 LEARNERS: dict[str, type[Learner]] = {
-    learner.key: learner for learner in (C50, CART, C45, ID3, Neural, SVM, Bayes, Logistic, Linear, Nonlinear)
+    learner.key: learner
+    for learner in (C50, CART, C45, ID3, CHAID, QUEST, Neural, SVM, Bayes, Logistic, Linear, Nonlinear)
 }
 
 
@@ -34,7 +37,7 @@ def warm_up(task: Task) -> None:
     frame["y"] = np.where(rows % 3 == 0, frame["x1"] > 50, frame["x2"] > 50)
     table = Table.from_frame(frame)
     table = table.with_fields(as_target(table.schema["y"]))
-    learners = C50(), CART(folds=2), C50(output="rules")
+    learners = C50(), CART(folds=2), C50(output="rules"), CHAID(), QUEST(folds=2)
     for number, learner in enumerate(learners):
         part = task.part(number / len(learners), (number + 1) / len(learners))
         learner.fit(table, part).predict(frame, part.part(1, 1))

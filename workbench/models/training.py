@@ -71,6 +71,12 @@ class Training:
         return deal(only_target, shares, seed, self.target.name)
 
 
+def frequencies(weights: Floats) -> Floats:
+    """Weights as the cases that a significance test counts: on average, at least one for each record."""
+    mean = float(weights.sum()) / np.count_nonzero(weights)
+    return weights / mean if mean < 1 else weights
+
+
 def infinite(field: Field) -> WorkbenchError:
     message = _("The field “{name}” has infinite values. Replace them with numbers, or make them missing.")
     return WorkbenchError(message.format(name=field.name))

@@ -168,8 +168,11 @@ def information_by_field(trees: list[Tree], fields: int) -> Floats:
     for tree in trees:
         shares = tree.counts / np.maximum(tree.counts.sum(axis=1, keepdims=True), 1e-300)
         impurity = -(tree.counts * np.log2(np.where(shares > 0, shares, 1))).sum(axis=1)
-        gain = impurity - np.bincount(tree.parents[1:], impurity[1:], len(tree))
-        gains += np.bincount(
-            tree.tests["field"][tree.nodes["test"][~tree.is_leaf]], gain[~tree.is_leaf], fields
-        )
+        gains += drops_by_field(tree, impurity, fields)
     return gains
+
+
+def drops_by_field(tree: Tree, impurity: Floats, fields: int) -> Floats:
+    """How much the splits on each field lower a figure that each node has."""
+    drops, inner = impurity - np.bincount(tree.parents[1:], impurity[1:], len(tree)), ~tree.is_leaf
+    return np.asarray(np.bincount(tree.tests["field"][tree.nodes["test"][inner]], drops[inner], fields))

@@ -24,13 +24,14 @@ from workbench.induction.grower import count_classes
 from workbench.induction.kernel import helper, supplies
 from workbench.induction.lists import CODE_SHIFT, POSITION, known_count, tally
 from workbench.induction.splits import BELOW_MIDPOINT, route_ordered, write_test
-from workbench.induction.tree import STAY, Longs, Structs
+from workbench.induction.tree import STAY, Floats, Longs, Structs
 from workbench.induction.workspace import Division, Search
 
 
-@supplies(grower.describe, CartMethod)
-def describe(method: CartMethod, draft: Draft, node: int, records: Structs, depth: int) -> bool:
-    held, targets = draft.nodes[node], method.targets
+@helper
+def predict_node(targets: Floats, losses: Floats, draft: Draft, node: int, records: Structs) -> None:
+    """The mean or the class of least loss, and its risk."""
+    held = draft.nodes[node]
     if len(targets):
         # Measured from one of its own values, a constant node has exactly no risk.
         origin, weight, total, squares = targets[records[0]["row"]], 0.0, 0.0, 0.0
@@ -47,9 +48,15 @@ def describe(method: CartMethod, draft: Draft, node: int, records: Structs, dept
         for predicted in range(len(counts)):
             risk = 0.0
             for actual in range(len(counts)):
-                risk += counts[actual] * method.losses[actual, predicted]
+                risk += counts[actual] * losses[actual, predicted]
             if risk * TIE < held["risk"]:
                 held["risk"], held["label"] = risk, predicted
+
+
+@supplies(grower.describe, CartMethod)
+def describe(method: CartMethod, draft: Draft, node: int, records: Structs, depth: int) -> bool:
+    predict_node(method.targets, method.losses, draft, node, records)
+    held = draft.nodes[node]
     return bool(
         len(records) >= method.min_parent and depth < method.max_depth and held["risk"] > method.least_risk
     )

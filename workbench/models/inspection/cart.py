@@ -73,16 +73,7 @@ class CartExplainer(Explainer):
         return Rival((score, score / self._mass), score / self._mass, remark)
 
     def stop(self) -> str:
-        scene, method, risk = self.scene, self._method, float(self.scene.described["risk"])
-        if risk <= 0:
-            return _("It predicts all its records without error, so there is nothing left to gain.")
-        if len(scene.records) < method.min_parent:
-            text = _("It holds {records} records, and a node needs {least} to be split.")
-            return text.format(records=amount(len(scene.records)), least=amount(method.min_parent))
-        if scene.depth >= method.max_depth:
-            return _("It is {depth} levels below the root, which is the limit.").format(depth=scene.depth)
-        text = _("Its whole error, {risk}, is no more than the {least} that cp asks a split to remove.")
-        return text.format(risk=decimal(risk), least=decimal(method.least_risk))
+        return why_stopped(self.scene, self._method)
 
     def choice(self) -> list[str]:
         winner, offers = self.scene.winner, self.scene.offers
@@ -140,7 +131,7 @@ class CartExplainer(Explainer):
             self.counts_step(split, tally),
             *steps,
             Step(self._title, " ".join(remarks), equations),
-            *(self._surrogate_steps() if split == self.scene.actual else ()),
+            *(surrogate_steps(self.scene) if split == self.scene.actual else ()),
             *self.cuts_steps(field, self._cuts_of(field), self.curves(field)),
         ]
 
@@ -203,14 +194,28 @@ class CartExplainer(Explainer):
         first, second = running[:, np.abs(running[0] / sizes[0] - running[1] / sizes[1]).argmax()]
         return f"2 × {shares} × ({fraction(first, sizes[0])} − {fraction(second, sizes[1])})²"
 
-    def _surrogate_steps(self) -> list[Step]:
-        scene, tree = self.scene, self.scene.tree
-        rows = [
-            [scene.spell(scene.model.branch_condition(tree, test, 0)), decimal(tree.tests["agreement"][test])]
-            for test in tree.surrogates(scene.node)
-        ]
-        text = _("A record that lacks the field takes the first branch by the best of these that it has.")
-        return [Step(_("Surrogates"), text, table=[["", _("Adjusted agreement")], *rows])] if rows else []
+
+def why_stopped(scene: Scene, method: CartMethod) -> str:
+    risk = float(scene.described["risk"])
+    if risk <= 0:
+        return _("It predicts all its records without error, so there is nothing left to gain.")
+    if len(scene.records) < method.min_parent:
+        text = _("It holds {records} records, and a node needs {least} to be split.")
+        return text.format(records=amount(len(scene.records)), least=amount(method.min_parent))
+    if scene.depth >= method.max_depth:
+        return _("It is {depth} levels below the root, which is the limit.").format(depth=scene.depth)
+    text = _("Its whole error, {risk}, is no more than the {least} that cp asks a split to remove.")
+    return text.format(risk=decimal(risk), least=decimal(method.least_risk))
+
+
+def surrogate_steps(scene: Scene) -> list[Step]:
+    tree = scene.tree
+    rows = [
+        [scene.spell(scene.model.branch_condition(tree, test, 0)), decimal(tree.tests["agreement"][test])]
+        for test in tree.surrogates(scene.node)
+    ]
+    text = _("A record that lacks the field takes the first branch by the best of these that it has.")
+    return [Step(_("Surrogates"), text, table=[["", _("Adjusted agreement")], *rows])] if rows else []
 
 
 def _drop(before: Equation, sides: list[Equation], sizes: Floats) -> str:

@@ -1,0 +1,1 @@
+"""QUEST: the field chosen by significance tests, and only then its cut, by discriminant analysis."""
