@@ -9,7 +9,7 @@ from workbench.data.fields import Field, Level, Role, Storage
 from workbench.data.table import Table
 from workbench.data.values import label
 from workbench.export.formats import FORMATS, Request
-from workbench.induction.tree import NODE, SPREAD, TEST, Tree
+from workbench.induction.tree import NO_LIMIT, NODE, SPREAD, TEST, Tree
 from workbench.models.c45 import C45, ID3
 from workbench.models.c50 import C50
 from workbench.models.cart import CART
@@ -39,6 +39,7 @@ LEARNERS = {
     "cart priors": (CART(custom_priors=PRIORS, costs=COSTS, surrogates=0), "y"),
     "regression": (CART(pruning="none"), "amount"),
 }
+MODELS = [*LEARNERS, "multiway"]
 TARGETS = ["y", "passed", "grade", "amount"]
 
 
@@ -73,6 +74,8 @@ def records(count, seed, gaps):
 
 @cache
 def model_of(name):
+    if name == "multiway":
+        return multiway_tree()
     learner, target = LEARNERS[name]
     table = Table.from_frame(records(500, 1, 0.04).drop(columns=[each for each in TARGETS if each != target]))
     changes = {each.name: {"role": Role.INPUT} for each in table.schema}
@@ -131,6 +134,35 @@ def made_tree(learner, parents, weights=None, fallback=SPREAD, fields=3):
     values = np.repeat(np.linspace(0, leaves[0] - 1, 60).round()[:, None], fields, axis=1)
     values[random.random(values.shape) < 0.2] = np.nan
     return model, pd.DataFrame(values, columns=[field.name for field in inputs])
+
+
+def multiway_tree():
+    """As CHAID's: several thresholds, branches for missing values, and a category with no branch."""
+    nodes, tests = np.zeros(13, NODE), np.zeros(6, TEST)
+    inner = [0, 1, 2, 3]
+    nodes["branches"][inner], nodes["child"][inner] = [4, 3, 2, 3], [1, 5, 8, 10]
+    nodes["test"][inner], nodes["tests"][inner], nodes["fallback"][inner] = (
+        [0, 3, 4, 5],
+        [3, 1, 1, 1],
+        [1, 1, 0, 0],
+    )
+    nodes["weight"], nodes["mean"] = 1, np.arange(13)
+    tests["field"], tests["route"] = [0, 0, 0, 1, 2, 1], [-1, -1, -1, 0, -1, 4]
+    tests["threshold"], tests["missing"] = [1, 2, 3, 0, NO_LIMIT, 0], [3, 0, 0, 3, 2, 1]
+    number = {"storage": Storage.REAL, "level": Level.CONTINUOUS}
+    code = Field(name="code", storage=Storage.INTEGER, level=Level.NOMINAL, values=(0, 1, 2, 10))
+    return TreeModel(
+        name="y",
+        learner=CART(),
+        inputs=[
+            Field(name="winner", **number),
+            code,
+            Field(name="class", missing_codes=(-99, "n/a"), **number),
+        ],
+        target=Field(name="y", **number),
+        records=13,
+        trees=(Tree(nodes, np.zeros((13, 0)), tests, np.array([0, 0, 1, -1, 0, 1, -1, 2], np.int32)),),
+    )
 
 
 def chain(levels):

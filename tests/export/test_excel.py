@@ -28,8 +28,9 @@ def recalculated(cases, folder):
             sheet.cell(row, 1, row)
             for column, field in enumerate(model.used_fields, 2):
                 if not pd.isna(value := record[field.name]):
-                    cell = sheet.cell(row, column, value)
-                    cell.data_type = "s" if isinstance(value, str) else cell.data_type
+                    # Or openpyxl would drop a float's last digit, and take some text for a formula.
+                    cell = sheet.cell(row, column, repr(value) if isinstance(value, float) else value)
+                    cell.data_type = {str: "s", float: "n"}.get(type(value), cell.data_type)
         book.save(folder / f"{number}.xlsx")
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "done"]
@@ -45,9 +46,9 @@ def recalculated(cases, folder):
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 def test_the_formulas_score_as_the_model(tmp_path, monkeypatch):
     monkeypatch.setattr("workbench.export.excel._MOST_ROWS", 75)
-    recalculated(
-        [(model_of(name), new_records()[::4]) for name in ("c50 costs", "rules", "regression")], tmp_path
-    )
+    cases = [(model_of(name), new_records()[::4]) for name in ("c50 costs", "rules", "regression")]
+    on_and_beside = new_records()[:3].assign(winner=[np.nextafter(2, 0), 2.0, np.nextafter(2, 3)])
+    recalculated([*cases, (model_of("multiway"), on_and_beside)], tmp_path)
 
 
 def test_the_rule_table_keeps_labels_as_text():

@@ -3,9 +3,12 @@ from html.parser import HTMLParser
 import pytest
 
 from tests.export.models import CLASSES, ODD, bush, chain, exported, made_tree, model_of, new_records, records
+from workbench.data.fields import Role
 from workbench.data.table import Table
+from workbench.errors import WorkbenchError
 from workbench.evaluation.results import Scoring
 from workbench.models.c50 import C50
+from workbench.models.learners import LEARNERS
 from workbench.task import Task
 
 
@@ -62,3 +65,13 @@ def test_it_lists_the_settings_in_force():
 def test_a_huge_tree_is_folded_and_its_rules_are_listed(shape):
     page = Page(made_tree(C50(), shape)[0])
     assert page.tags.count("g") < 30 and page.tags.count("tr") > 2000 and page.size < 1_500_000
+
+
+def test_a_model_that_is_no_tree_has_a_report_and_is_refused_elsewhere():
+    table = Table.from_frame(records(200, 1, 0)[["winner", "class", "amount"]])
+    table = table.with_fields(table.schema["amount"].model_copy(update={"role": Role.TARGET}))
+    model = LEARNERS["linear"]().fit(table, Task())
+    assert "Coefficients" in Page(model, table.frame).text
+    for key in ("sql", "python", "pmml", "excel"):
+        with pytest.raises(WorkbenchError, match="Only trees and rule sets"):
+            exported(model, key)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from tests.export.models import (
-    LEARNERS,
+    MODELS,
     assert_scores_as,
     bush,
     chain,
@@ -49,7 +49,7 @@ def check(engine, model, frame):
 
 
 @needs_java
-@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("name", MODELS)
 def test_an_engine_scores_as_the_model(engine, name):
     check(engine, model_of(name), new_records())
 

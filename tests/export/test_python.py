@@ -4,7 +4,7 @@ import runpy
 import pytest
 
 from tests.export.models import (
-    LEARNERS,
+    MODELS,
     as_text,
     assert_scores_as,
     bush,
@@ -34,7 +34,7 @@ def check(module, model, frame):
     assert module["predict"](records[0]) == scores[0][0]
 
 
-@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("name", MODELS)
 def test_the_module_scores_as_the_model(name, module_of):
     module = module_of(model_of(name))
     check(module, model_of(name), new_records())

@@ -7,7 +7,7 @@ import pytest
 import sqlglot
 
 from tests.export.models import (
-    LEARNERS,
+    MODELS,
     as_text,
     assert_scores_as,
     bush,
@@ -45,7 +45,7 @@ def check(run, model, frame):
 
 
 @pytest.mark.parametrize("run", [on_sqlite, on_duckdb])
-@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("name", MODELS)
 def test_sql_adds_the_models_fields_to_every_row(name, run):
     model, frame = model_of(name), new_records()
     scored = check(run, model, frame)

@@ -1,10 +1,12 @@
 """Models that carry preparation steps."""
 
+import runpy
 from functools import cache
 from io import BytesIO
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 from tests.export.models import LABELS, ODD, exported, new_records, records
@@ -77,9 +79,19 @@ def test_sql_prepares_raw_records(recipe, run):
     check(run, prepared_model(recipe))
 
 
+def test_python_prepares_raw_records(tmp_path):
+    def run(model, frame):
+        (tmp_path / "model.py").write_bytes(exported(model, "python"))
+        module = runpy.run_path(str(tmp_path / "model.py"))
+        assert set(module["FIELDS"]) <= set(frame.columns)
+        return pd.DataFrame([record | module["score"](record) for record in frame.to_dict("records")])
+
+    check(run, prepared_model("fitted"))
+
+
 def test_an_expression_that_databases_differ_on_is_for_duckdb_alone():
     check(on_duckdb, prepared_model("duckdb only"))
-    with pytest.raises(WorkbenchError, match=r"“rounded = round.*cannot be written for sqlite"):
+    with pytest.raises(WorkbenchError, match=r"“rounded = round.*cannot be written for SQLite"):
         exported(prepared_model("duckdb only"), "sql")
 
 

@@ -48,7 +48,8 @@ class Format:
     about: str
     _make: Callable[[Request, Task], str | bytes]
     needs_tree: bool = True
-    takes_steps: bool = True
+    step_kinds: tuple[str, ...] | None = None
+    """The preparation steps that it can hold, if it cannot hold or do without all."""
     is_text: bool = True
 
     def refusal(self, model: Model) -> str:
@@ -59,12 +60,13 @@ class Format:
                 "Export an HTML report, or score a file with the model itself."
             )
             return message.format(format=_(self.title), model=model.summary())
-        if model.scoring_steps and not self.takes_steps:
+        kinds = self.step_kinds
+        if lacking := [step for step in model.scoring_steps if kinds is not None and step.kind not in kinds]:
             message = _(
                 "{format} lacks preparation steps that this model needs: {steps}. "
                 "Export SQL, which has them, or learn from a file of prepared records."
             )
-            steps = "; ".join(step.summary() for step in model.scoring_steps)
+            steps = "; ".join(step.summary() for step in lacking)
             return message.format(format=_(self.title), steps=steps)
         return ""
 
@@ -121,14 +123,17 @@ def _html(request: Request, task: Task) -> str:
 
 FORMATS = {
     "text": Format(
-        N_("Rules as text"),
+        N_("Text"),
         ".txt",
-        N_("If / and / then rules."),
+        N_("If / and / then rules, or the figures of a model that is no tree."),
         lambda request, _task: rules_text(request.model),
         needs_tree=False,
     ),
     "outline": Format(
-        N_("Tree as text"), ".txt", N_("The indented tree."), lambda request, _task: tree_text(request.model)
+        N_("Outline"),
+        ".txt",
+        N_("The tree as indented text."),
+        lambda request, _task: tree_text(request.model),
     ),
     "sql": Format(N_("SQL"), ".sql", N_("One SELECT that adds the predictions to a table."), _sql),
     "python": Format(
@@ -136,16 +141,16 @@ FORMATS = {
         ".py",
         N_("A module with predict(record), without dependencies."),
         _python,
-        takes_steps=False,
+        step_kinds=("rename", "fill", "recode", "bin", "scale", "component"),
     ),
-    "pmml": Format(N_("PMML"), ".pmml", N_("PMML 4.4, for scoring engines."), _pmml, takes_steps=False),
+    "pmml": Format(N_("PMML"), ".pmml", N_("PMML 4.4, for scoring engines."), _pmml, step_kinds=()),
     "excel": Format(
         N_("Excel"), ".xlsx", N_("The rule table, and a sheet that scores by formula."), _excel, is_text=False
     ),
     "html": Format(
         N_("HTML report"),
         ".html",
-        N_("One page with the data, settings, model and results."),
+        N_("One page with the fields, settings, model and results."),
         _html,
         needs_tree=False,
     ),

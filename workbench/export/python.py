@@ -5,7 +5,8 @@ import keyword
 import re
 import unicodedata
 
-from workbench.data.fields import Field
+from workbench.data.fields import Field, Level, Storage, Value
+from workbench.data.values import label
 from workbench.export.plain import one_line
 from workbench.export.scoring.formulas import (
     Arithmetic,
@@ -31,6 +32,9 @@ from workbench.export.scoring.inputs import (
 )
 from workbench.export.templating import render
 from workbench.models.tree_model import TreeModel
+from workbench.steps.kinds import Bin, Component, Fill, Recode, Rename, Scale
+from workbench.steps.recipe import raw_names
+from workbench.steps.step import Step
 
 _OWN_NAMES = {"MISSING", "record", "prediction", "confidence", "datetime", *vars(builtins)}
 _INDENT = "    "
@@ -48,16 +52,19 @@ def python_text(model: TreeModel, program: Program) -> str:
     blocks.append(writer.assignment("prediction", program.prediction))
     if model.target.is_categorical:
         blocks.append(writer.assignment("confidence", program.confidence))
-    fields = model.used_fields
+    steps = model.scoring_steps
+    sources = [field for step in steps for field in step.sources]
+    numeric = [field for field in model.used_fields if not field.is_categorical] + sources
     return render(
         "model.py.jinja",
         heading=[one_line(line) for line in heading(model, program)],
         body="\n\n".join("\n".join(_INDENT + line for line in block) for block in blocks if block),
         outputs=[repr(name) for name in output_names(model)],
-        fields=repr([field.name for field in fields]),
-        has_categories=any(field.is_categorical for field in fields),
-        has_numbers=any(not field.is_categorical and not field.is_date for field in fields),
-        has_dates=any(not field.is_categorical and field.is_date for field in fields),
+        fields=repr(raw_names(steps, (field.name for field in model.used_fields))),
+        steps=[(repr(step.name), _step(step)) for step in steps],
+        has_categories=bool(steps) or any(field.is_categorical for field in model.used_fields),
+        has_numbers=bool(steps) or any(not field.is_date for field in numeric),
+        has_dates=any(field.is_date for field in numeric),
     )
 
 
@@ -77,6 +84,41 @@ def _reading(field: Field) -> str:
     if declared := [*(map(moment, codes) if field.is_date else codes), *words]:
         arguments.append(repr(declared))
     return f"{'_date' if field.is_date else '_number'}({', '.join(arguments)})"
+
+
+def _step(step: Step) -> str:
+    match step:
+        case Rename():
+            return f"record.get({step.source.name!r})"
+        case Fill():
+            is_text = step.source.storage is Storage.TEXT
+            known = _recoded(step.source, ()) if is_text else _continuous(step.source)
+            return f"_fill({known}, {step.value!r})"
+        case Recode():
+            others = "" if step.keeps_others else f", others={step.others!r}"
+            return _recoded(step.source, step.changes, others)
+        case Bin():
+            return f"_bin({_number(step.source)}, {step.cuts!r}, {step.labels!r}, {step.cut_goes_up})"
+        case Scale():
+            return f"_scale({_number(step.source)}, {step.centre!r}, {step.spread!r})"
+    assert isinstance(step, Component)
+    figures = zip(step.sources, step.means, step.weights, strict=True)
+    terms = (f"({_number(field)}, {mean!r}, {weight!r})" for field, mean, weight in figures)
+    return f"_component([{', '.join(terms)}])"
+
+
+def _continuous(field: Field) -> str:
+    return _reading(field.model_copy(update={"level": Level.CONTINUOUS}))
+
+
+def _number(field: Field) -> str:
+    return f"_seconds({_continuous(field)})" if field.is_date else _continuous(field)
+
+
+def _recoded(field: Field, changes: tuple[tuple[Value, str | None], ...], others: str = "") -> str:
+    new = {label(old): new for old, new in changes} | dict.fromkeys(map(label, field.missing_codes))
+    known = field.model_copy(update={"level": Level.NOMINAL, "values": tuple(new), "missing_codes": ()})
+    return f"_recode(record.get({field.name!r}), {_reading(known)}, {new!r}{others})"
 
 
 class _Writer:

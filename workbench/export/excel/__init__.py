@@ -17,7 +17,7 @@ from workbench.task import Task
 
 _LONGEST_FORMULA = 8192
 _MOST_ROWS, _MOST_CHARACTERS = 500, 5_000_000
-_BOLD, _WRAPPED = Font(bold=True), Alignment(wrap_text=True, vertical="top")
+_BOLD, _WRAPPED = Font("Calibri", 11, bold=True), Alignment(wrap_text=True, vertical="top")
 _INPUT_FILL, _OUTPUT_FILL = (PatternFill("solid", fgColor=color) for color in ("E8ECF1", "CFE3FA"))
 
 
@@ -64,7 +64,7 @@ def _styled(sheet: Any, value: Any, **style: object) -> Any:
 
 
 def _rules(sheet: Any, model: TreeModel, notes: list[str], task: Task) -> None:
-    columns = {_("Trial"): 7, _("Rule"): 8, _("If"): 90, _("Then"): 18, _("Records"): 11}
+    columns = {_("Trial"): 7, _("Rule"): 8, _("If"): 72, _("Then"): 18, _("Records"): 11}
     if model.target.is_categorical:
         columns |= {_("Confidence"): 13, _("Lift"): 8}
     skipped = int(len(model.trees) == 1)

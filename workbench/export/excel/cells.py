@@ -8,6 +8,7 @@ from openpyxl.utils import get_column_letter, quote_sheetname
 
 from workbench.data.fields import Field, Value
 from workbench.data.values import declared_numbers, label, positions
+from workbench.data.writing import SHEET_COLUMNS
 from workbench.export.scoring.formulas import (
     Arithmetic,
     Choice,
@@ -68,7 +69,7 @@ class ScoringRow:
     def _add(self, title: str, formula: str) -> str:
         self.working.append((title, formula))
         # Past Excel's last column the row is of no use, which its length tells.
-        return get_column_letter(min(self.first_working + len(self.working) - 1, 16_384)) + ROW
+        return f"{get_column_letter(min(self.first_working + len(self.working) - 1, SHEET_COLUMNS))}{ROW}"
 
     def _list(self, rows: list[tuple[Value, int | None]]) -> tuple[str, str]:
         first = len(self.lists) + 1
@@ -117,7 +118,8 @@ class ScoringRow:
         return self._thresholds[value]
 
     def _joined(self, before: str, parts: list[_Part], between: str, after: str) -> _Part:
-        texts, depth = [], 0
+        texts: list[str] = []
+        depth = 0
         for part in parts:
             if sum(map(len, texts)) + len(part.text) > 2 * _LONGEST_PART and len(part.text) > 12:
                 part = _Part(self._add("", part.text))
@@ -170,9 +172,11 @@ class ScoringRow:
             return _Part(
                 f"{cell}={places[0]}" if len(places) == 1 else f"OR({cell}={{{','.join(places)}}})", 1
             )
-        compared = f"{cell}{test.operator}{self._threshold(float(test.values[0]))}"
-        # Text is greater than any number.
-        return _Part(compared if test.operator[0] == "<" else f'AND({cell}<>"",{compared})', 1)
+        # Spreadsheets compare to 15 digits, so both sides first lose their leading ones, which is exact.
+        threshold = float(test.values[0])
+        leading = float(f"{threshold * (1 - 1e-4):.8g}")
+        compared = f"{cell}-({_literal(leading)}){test.operator}{self._threshold(threshold - leading)}"
+        return _Part(f'IF({cell}="",FALSE,{compared})', 2)
 
 
 def _literal(value: float) -> str:

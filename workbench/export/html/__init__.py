@@ -26,6 +26,7 @@ from workbench.models.tree_model import TreeModel
 from workbench.reporting.chart import Axis, Bars, Chart
 from workbench.reporting.colors import class_hex
 from workbench.reporting.models import describe
+from workbench.reporting.models.sections import brief
 from workbench.reporting.report import Section
 from workbench.reporting.svg import chart_svg
 from workbench.task import Task
@@ -86,10 +87,8 @@ def report_html(model: Model, scored: Branch | None, analysis: Analysis | None, 
         chapters[1:1] = [_tree(model), _rules(model, task.part(0.6, 1))]
     else:
         chapters.insert(1, Chapter(_("Model")))
-        _add_sections(
-            chapters[1],
-            describe(model, scored[0] if scored and evaluation else None, task.part(0.6, 1)).sections,
-        )
+        described = describe(model, scored[0] if scored and evaluation else None, task.part(0.6, 1))
+        _add_sections(chapters[1], map(brief, described.sections))
     chapters += [_data(model), _settings(model)]
     classes = model.target.values if model.target.is_categorical else ()
     return render(
@@ -142,7 +141,7 @@ def _add_evaluation(chapter: Chapter, evaluation: Evaluation) -> list[tuple[str,
             continue
         tiles.append((f"{figures.accuracy:.1%}", _("correct: {part}").format(part=part.title)))
         chapter.grids += _matrix(
-            part.title, [label(value) for value in figures.classes], figures.matrix * 1.0
+            part.title, [label(value) for value in figures.classes], figures.matrix.astype(float)
         )
         by_class.append(Grid(_("{part}: each class").format(part=part.title), class_rows(figures)))
     chapter.grids += by_class

@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from workbench.data.fields import Storage
 from workbench.errors import WorkbenchError
+from workbench.export.formats import DIALECTS
 from workbench.export.sql.dialects import Dialect, real
 from workbench.language import _
 from workbench.steps.kinds import Compute, Recode
@@ -62,15 +63,11 @@ def translated(step: Step, columns: dict[str, str], dialect: Dialect) -> str:
         whole = exp.Paren(this=sqlglot.parse_one(step.sql(), "duckdb"))
     except (sqlglot.errors.SqlglotError, RecursionError):
         raise _lacking(step, dialect, step.name) from None
-    for part in list(whole.find_all(exp.Cast)):
-        if (
-            part.this.is_string
-            and part.is_type("date", "timestamp", "timestampntz")
-            and dialect.key != "duckdb"
-        ):
-            part.replace(exp.Var(this=dialect.moment(datetime.fromisoformat(part.this.name))))
-        elif part.this.is_string and part.is_type("boolean"):
-            part.replace(exp.Boolean(this=part.this.name.lower() in ("t", "true")))
+    for cast in [each for each in whole.find_all(exp.Cast) if each.this.is_string]:
+        if cast.is_type("date", "timestamp", "timestampntz") and dialect.key != "duckdb":
+            cast.replace(exp.Var(this=dialect.moment(datetime.fromisoformat(cast.this.name))))
+        elif cast.is_type("boolean"):
+            cast.replace(exp.Boolean(this=cast.this.name.lower() in ("t", "true")))
     if dialect.key != "duckdb":
         _check_portable(step, whole, dialect)
     for part in reversed(list(whole.walk())):
@@ -103,4 +100,4 @@ def _lacking(step: Step, dialect: Dialect, part: str) -> WorkbenchError:
         "The preparation step “{step}” cannot be written for {dialect} so that it gives the same values "
         "(at {part}). Export for DuckDB, or learn from a file of prepared records."
     )
-    return WorkbenchError(message.format(step=step.summary(), dialect=dialect.key, part=part))
+    return WorkbenchError(message.format(step=step.summary(), dialect=DIALECTS[dialect.key], part=part))
