@@ -58,6 +58,20 @@ class PruningCurve:
         return next(at for at, stop in enumerate(self.stops) if stop.validated <= allowed or at == self.best)
 
     @property
+    def nearest(self) -> int:
+        """The stop that is closest in size to the model."""
+        return min(range(len(self.stops)), key=lambda at: abs(self.stops[at].size - self.model.size))
+
+    def moved_to(self, model: TreeModel) -> "PruningCurve | None":
+        """The same finished curve, if the model has only been moved to one of its stops."""
+        if self.folds_done < self.folds:
+            return None
+        for at, stop in enumerate(self.stops):
+            if stop.size == model.size and self.model.learner.changed(**stop.notch.changes) == model.learner:
+                return replace(self, model=model, current=at)
+        return None
+
+    @property
     def counts_mistakes(self) -> bool:
         """Otherwise the error is an average cost, or a root mean squared error."""
         return self.model.target.is_categorical and self.model.costs is None

@@ -293,6 +293,10 @@ class Actions(QObject):
             self._canvas.edits.tidy()
             self._canvas.fit()
 
+        def go_to_canvas() -> None:
+            window.docks.go_back()
+            self._canvas.setFocus()
+
         def go_to(dock: QDockWidget) -> None:
             window.docks.bring_forward(dock)
             dock.setFocus()
@@ -303,10 +307,11 @@ class Actions(QObject):
         self.fit = add(_("&Fit Stream"), lambda: self._canvas.fit(), "Ctrl+0", "fit")
         self.tidy = add(_("Tidy &Layout"), tidy, "Ctrl+L", "tidy", lambda: self._document.graph.nodes)
         menu.addSeparator()
-        add(_("Canvas"), lambda: self._canvas.setFocus(), "Ctrl+1")
+        add(_("Canvas"), go_to_canvas, "Ctrl+1")
         add(_("Palette Search"), window.node_palette.begin_search, "Ctrl+2")
         for number, dock in enumerate(window.docks.all, 3):
-            add(dock.windowTitle(), partial(go_to, dock), f"Ctrl+{number}")
+            keys = "Ctrl+I" if dock is window.docks.inspector else f"Ctrl+{number}"
+            add(dock.windowTitle(), partial(go_to, dock), keys)
         menu.addSeparator()
         add(_("Fill the &Window with a Dock"), window.docks.toggle_enlarged, "F11", "enlarge")
         add(_("&Reset Window Layout"), window.docks.reset)

@@ -1,6 +1,6 @@
 """The docks around the canvas, and remembering how the user arranged them."""
 
-from PySide6.QtCore import QByteArray, QObject, QSettings, Qt
+from PySide6.QtCore import QByteArray, QObject, QSettings, Qt, Signal
 from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QLabel, QMainWindow, QTabWidget, QWidget
 
 from workbench.gui.views.results import ResultViews
@@ -30,13 +30,22 @@ class _TitleBar(QWidget):
 
 
 class Docks(QObject):
+    inspecting_changed = Signal(bool)
+
     def __init__(
-        self, window: QMainWindow, views: ResultViews, manager: QWidget, messages: QWidget, outputs: QWidget
+        self,
+        window: QMainWindow,
+        views: ResultViews,
+        manager: QWidget,
+        messages: QWidget,
+        outputs: QWidget,
+        inspector: QWidget,
     ) -> None:
         super().__init__(window)
         self._window = window
         self._usual_state: QByteArray | None = None
         """The arrangement to go back to, while one dock fills the window."""
+        self._state_before_inspector: QByteArray | None = None
         self.all: list[QDockWidget] = []
         self.tree = self._dock("tree", _("Tree"), "tree", views.tree_or_model)
         views.tree_or_model.currentChanged.connect(
@@ -48,15 +57,42 @@ class Docks(QObject):
         self.messages = self._dock("messages", _("Messages"), "info", messages)
         self.manager = self._dock("manager", _("Manager"), "nugget", manager)
         self.output = self._dock("output", _("Output"), "histogram", outputs)
+        self.inspector = self._dock("inspector", _("Inspector"), "why", inspector)
+        self.inspector.setFeatures(QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
         window.setDockNestingEnabled(True)
         window.setTabPosition(_AREA.AllDockWidgetAreas, QTabWidget.TabPosition.South)
         window.setCorner(Qt.Corner.BottomRightCorner, _AREA.RightDockWidgetArea)
 
     def bring_forward(self, dock: QDockWidget) -> None:
         if not dock.isVisible():
-            self.go_back()
+            self._shrink()
+        if dock is self.inspector and not self.is_inspecting:
+            self._make_room_for_inspector()
         dock.show()
         dock.raise_()
+
+    def offer_table(self) -> None:
+        """Records that a run ends in are no reason to crowd the Inspector."""
+        if not self.is_inspecting:
+            self.bring_forward(self.table)
+
+    @property
+    def is_inspecting(self) -> bool:
+        return self._state_before_inspector is not None
+
+    def _make_room_for_inspector(self) -> None:
+        """It stands in for the canvas and the docks under it; tree, rules and matrix stay in sight."""
+        window = self._window
+        self._state_before_inspector, width = window.saveState(), self.tree.width()
+        self._show_centre(False)
+        for dock in self.all:
+            if window.dockWidgetArea(dock) == _AREA.BottomDockWidgetArea and dock is not self.tree:
+                dock.setVisible(dock.isFloating() and dock.isVisible())
+        self.inspector.show()
+        self.bring_forward(self.tree)
+        width = max(min(width, window.width() - 640), self.tree.minimumSizeHint().width())
+        window.resizeDocks([self.inspector, self.tree], [window.width() - width, width], _ACROSS)
+        self.inspecting_changed.emit(True)
 
     def uncover_tree(self) -> None:
         if self.output in self._window.tabifiedDockWidgets(self.tree) and self.output.geometry().right() > 0:
@@ -64,7 +100,7 @@ class Docks(QObject):
 
     def toggle_enlarged(self, dock: QDockWidget | None = None) -> None:
         """Let one dock fill the window: by default the one with the focus, or else the tree."""
-        if self.go_back():
+        if self._shrink():
             return
         focus = self._window.focusWidget()
         dock = dock or next((each for each in self.all if focus and each.isAncestorOf(focus)), self.tree)
@@ -74,11 +110,20 @@ class Docks(QObject):
         for each in self.all:
             each.setVisible(each is dock)
 
-    def go_back(self) -> bool:
+    def go_back(self) -> None:
+        """To the usual arrangement, with the canvas in sight."""
+        self._shrink()
+        state, self._state_before_inspector = self._state_before_inspector, None
+        if state is not None:
+            self._show_centre(True)
+            self._window.restoreState(state)
+            self.inspecting_changed.emit(False)
+
+    def _shrink(self) -> bool:
         """Whether a dock had filled the window."""
         state, self._usual_state = self._usual_state, None
         if state is not None:
-            self._show_centre(True)
+            self._show_centre(not self.is_inspecting)
             self._window.restoreState(state)
         return state is not None
 
@@ -97,6 +142,8 @@ class Docks(QObject):
         for dock in self.all:
             dock.show()
         self.table.raise_()
+        window.addDockWidget(_AREA.LeftDockWidgetArea, self.inspector)
+        self.inspector.hide()
         window.tabifyDockWidget(self.tree, self.output)
         self.output.hide()  # until there is a report, its tab would only take room from the tree
         width, height = window.width(), window.height()
@@ -119,7 +166,16 @@ class Docks(QObject):
 
     def remember(self, preferences: QSettings) -> None:
         preferences.setValue("geometry", self._window.saveGeometry())
-        preferences.setValue("docks", self._usual_state or self._window.saveState())
+        usual = self._state_before_inspector or self._usual_state
+        preferences.setValue("docks", usual or self._window.saveState())
+
+    def _dismiss(self, dock: QDockWidget) -> None:
+        if self._shrink():
+            return
+        if dock is self.inspector:
+            self.go_back()
+        else:
+            dock.close()
 
     def _show_centre(self, visible: bool) -> None:
         if centre := self._window.centralWidget():
@@ -131,7 +187,7 @@ class Docks(QObject):
         dock.setWidget(content)
         bar = _TitleBar(dock, glyph)
         bar.enlarge.clicked.connect(lambda: self.toggle_enlarged(dock))
-        bar.dismiss.clicked.connect(lambda: self.go_back() or dock.close())
+        bar.dismiss.clicked.connect(lambda: self._dismiss(dock))
         dock.setTitleBarWidget(bar)
         self.all.append(dock)
         return dock

@@ -33,6 +33,7 @@ class Presenter(QObject):
     model_shown = Signal()
     analysis_shown = Signal()
     records_shown = Signal()
+    staleness_checked = Signal()
 
     def __init__(self, views: ResultViews, parent: QObject) -> None:
         super().__init__(parent)
@@ -64,6 +65,11 @@ class Presenter(QObject):
         self._document = document
         document.statuses_changed.connect(self._mark_stale)
         self._show(document, self._current())
+
+    def show_again(self) -> None:
+        """After the views were lent to something else."""
+        if self._document:
+            self._show(self._document, self._current())
 
     def forget(self, document: Document) -> None:
         self._showing.pop(document, None)
@@ -152,6 +158,7 @@ class Presenter(QObject):
 
     def _mark_stale(self) -> None:
         self._views.set_stale(self.is_stale)
+        self.staleness_checked.emit()
 
 
 def _result(document: Document, node_id: NodeId) -> Result | None:

@@ -17,6 +17,7 @@ from workbench.gui.document import Document
 from workbench.gui.exporting import ExportDialog
 from workbench.gui.generator import Generator
 from workbench.gui.icons import icon
+from workbench.gui.inspecting import Inspecting
 from workbench.gui.manager import Manager
 from workbench.gui.messages import MessageList, Notice
 from workbench.gui.opener import Opener, local_files
@@ -27,6 +28,7 @@ from workbench.gui.recovery import Recovery
 from workbench.gui.reporter import Reporter
 from workbench.gui.running import Run, Running
 from workbench.gui.status import StatusBar
+from workbench.gui.steering import Steering
 from workbench.gui.style import style_sheet
 from workbench.gui.views.results import ResultViews
 from workbench.gui.workspace import Workspace
@@ -61,7 +63,9 @@ class MainWindow(QMainWindow):
             self.workspace, self.running, lambda node, after: self.tabs.canvas.edits.add_after(node, after)
         )
         self.generator = Generator(self.views, self.presenter, self.tabs)
-        self.docks = Docks(self, self.views, self.manager, self.messages, self.outputs)
+        self.steering = Steering(self.workspace, self.running, self.presenter)
+        self.inspecting = Inspecting(self.views, self.presenter, self.steering)
+        self.docks = Docks(self, self.views, self.manager, self.messages, self.outputs, self.inspecting.panel)
         self.commands = Actions(self)
         self._lay_out()
         self._join()
@@ -121,6 +125,13 @@ class MainWindow(QMainWindow):
         self.workspace.removed.connect(self._forget)
         self.workspace.current_changed.connect(docks.go_back)
         self.running.ended.connect(self._show_run)
+        self.running.ended.connect(self.steering.show_run)
+        docks.inspecting_changed.connect(self.inspecting.set_open)
+        self.inspecting.warned.connect(self.reporter.refusal)
+        self.inspecting.settings_wanted.connect(
+            lambda: self.edit_node(self.workspace.current, self.presenter.builder or "")
+        )
+        self.presenter.records_shown.connect(docks.offer_table)
         self.presenter.changed.connect(lambda: manager.highlight(self.presenter.model))
         self.notice.told.connect(docks.go_back)
         self.node_palette.picked.connect(lambda node: self.tabs.canvas.arm(node))
@@ -141,7 +152,7 @@ class MainWindow(QMainWindow):
         for failed in (views.failed, self.outputs.failed, manager.failed, self.recovery.failed):
             failed.connect(self.reporter.error)
         for signal, dock in (
-            (self.presenter.records_shown, docks.table),
+            (self.inspecting.wanted, docks.inspector),
             (views.records_requested, docks.table),
             (self.presenter.analysis_shown, docks.analysis),
             (self.presenter.model_shown, docks.tree),

@@ -180,7 +180,7 @@ class C50(TreeLearner):
         return Dial(
             tuple(
                 Notch(
-                    {} if severity == own else expert | {"pruning_severity": severity},
+                    expert | {"pruning_severity": severity},
                     text.format(severity=severity),
                 )
                 for severity in dict.fromkeys((own, *_SEVERITIES))

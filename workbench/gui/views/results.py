@@ -14,6 +14,7 @@ from workbench.gui.background import Background
 from workbench.gui.views import wording
 from workbench.gui.views.analysis.panel import AnalysisPanel
 from workbench.gui.views.models.panel import ModelPanel
+from workbench.gui.views.panel import Panel
 from workbench.gui.views.rules.panel import RulesPanel
 from workbench.gui.views.rules.sheet import RuleSheet
 from workbench.gui.views.selection import Selection
@@ -67,20 +68,25 @@ class ResultViews(QObject):
         self.model, self.tree_or_model = ModelPanel(selection), QStackedWidget()
         self.tree_or_model.addWidget(self.tree)
         self.tree_or_model.addWidget(self.model)
-        self._panels = (self.tree, self.model, self.rules, self.analysis, self.table)
+        self._panels: list[Panel] = []
+        self._folder = folder
         self._result: _Result = (None, None, None)
         self._loader = Background(self)
-        for panel in self._panels:
-            panel.folder = folder
-            panel.message.connect(self.message)
-            panel.failed.connect(self.failed)
-            panel.run_requested.connect(self.run_requested)
+        for panel in (self.tree, self.model, self.rules, self.analysis, self.table):
+            self.adopt(panel)
         selection.failed.connect(self.failed)
         selection.records_requested.connect(self.records_requested)
         selection.menu_opening.connect(self.menu_opening)
         selection.trial_requested.connect(self._show_trial)
         selection.focused.connect(self._announce)
         self._take(None)
+
+    def adopt(self, panel: Panel) -> None:
+        panel.folder = self._folder
+        panel.message.connect(self.message)
+        panel.failed.connect(self.failed)
+        panel.run_requested.connect(self.run_requested)
+        self._panels.append(panel)
 
     def show(self, model: Model | None, table: Table | None, analysis: Analysis | None) -> None:
         """Returns at once. An analysis brings its own records, which then stand in for `table`."""

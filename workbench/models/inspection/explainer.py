@@ -26,7 +26,12 @@ class Explainer(ABC):
     @property
     @abstractmethod
     def figures(self) -> Sequence[Figure]:
-        """The columns of the ranking. The last is the one that decides."""
+        """The columns of the ranking."""
+
+    @property
+    def deciding(self) -> int:
+        """The column that shows the merit."""
+        return len(self.figures) - 1
 
     @abstractmethod
     def split(self, field: int) -> Split | None:

@@ -61,10 +61,12 @@ class GainExplainer(Explainer):
         after = Figure(_("Entropy after"), _("The branches' entropies, averaged by their sizes."))
         information = Figure(_("Split info"), _("Split information: the entropy of the branches' sizes."))
         ratio = Figure(_("Gain ratio"), _("The gain, less any charge, divided by the split information."))
-        if self._method.program == ID3:
-            return [information, ratio, after, gain]
         net = Figure(_("Net gain"), _("The gain less a charge for choosing among many cuts or groupings."))
         return [after, gain, *[net] * self._is_charged, information, ratio]
+
+    @property
+    def deciding(self) -> int:
+        return 1 if self._method.program == ID3 else super().deciding
 
     def split(self, field: int) -> Split | None:
         return self._splits[field]
@@ -85,9 +87,8 @@ class GainExplainer(Explainer):
             remark = _("Gain below the bar")
         elif net < self._method.least_gain - 1e-9:
             remark = _("Gain below the minimum")
-        if self._method.program == ID3:
-            return Rival((information, ratio, after, gain), gain, remark)
-        return Rival((after, gain, *[net] * self._is_charged, information, ratio), ratio, remark)
+        merit = gain if self._method.program == ID3 else ratio
+        return Rival((after, gain, *[net] * self._is_charged, information, ratio), merit, remark)
 
     def stop(self) -> str:
         method, weight, errors = self._method, self._weight, float(self.scene.described["risk"])

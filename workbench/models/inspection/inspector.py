@@ -14,7 +14,7 @@ from workbench.induction.visiting import hear, records_at
 from workbench.language import _
 from workbench.models.edits import Spell, Split
 from workbench.models.inspection.explainer import Explainer
-from workbench.models.inspection.scene import Scene
+from workbench.models.inspection.scene import Scene, Tally
 from workbench.models.inspection.working import Curves, Rival, Step
 from workbench.models.tree_model import TreeModel
 from workbench.task import Task
@@ -34,6 +34,15 @@ class Entry(NamedTuple):
 class Detail(NamedTuple):
     steps: list[Step]
     curves: Curves | None
+
+
+class Proposal(NamedTuple):
+    """Where choosing a split by hand starts."""
+
+    split: Split | None
+    categories: Tally | None
+    """The node's records by category, with a last row for missing values; None for a number."""
+    ends: tuple[float, float] = (0.0, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +72,31 @@ class Finding:
             explainer.working(field, split) if split else [Step(_("No offer"), explainer.rival(field).remark)]
         )
         return Detail(steps, explainer.curves(field))
+
+    def proposal(self, field: int) -> Proposal:
+        """The field's offer; without one, a cut at its median."""
+        scene, split, described = self.scene, self.explainer.split(field), self.scene.inputs[field]
+        codes, (start, levels) = (
+            scene.codes(field),
+            scene.dataset.fields[field][["values", "levels"]].tolist(),
+        )
+        if described.is_categorical:
+            return Proposal(split, scene.tally(codes, levels + 1))
+        values = scene.dataset.values[start + codes[codes < levels]]
+        if not len(values):
+            return Proposal(None, None)
+        split = split or Split(
+            field=described.name, thresholds=(float(np.quantile(values, 0.5, method="lower")),)
+        )
+        return Proposal(split, None, (float(values.min()), float(values.max())))
+
+    def tried(self, field: int, split: Split) -> list[Step]:
+        """The calculation for any split. Raises the reason if it cannot be made."""
+        if not self.scene.growth.allows(split.branches, len(split.thresholds), split.missing is not None):
+            raise WorkbenchError(_("This learner splits a number at one threshold only."))
+        if np.count_nonzero(self.scene.by_branch(split).weights[:-1]) < 2:
+            raise WorkbenchError(_("A split needs two branches that hold records."))
+        return self.explainer.working(field, split)
 
     def pruning(self, task: Task) -> list[Step]:
         scene = self.scene

@@ -58,11 +58,11 @@ class Curves:
     offered: int | None
 
 
-def decimal(number: float) -> str:
-    """Four decimals, as textbooks have them, unless that would say too little or too much."""
+def decimal(number: float, like: float | None = None) -> str:
+    """Four decimals, as in textbooks, unless that says too little or too much. `like` lines up a column."""
     if math.isnan(number):
         return "–"
-    size = abs(number)
+    size = abs(number if like is None else like)
     decimals = 6 if 1e-12 < size < 0.01 else 4 if size < 100 else 2 if size < 1e4 else 0
     text = f"{number:.3g}" if 1e-12 < size < 1e-5 or size >= 1e12 else f"{number:z,.{decimals}f}"
     return text.replace("-", "−")

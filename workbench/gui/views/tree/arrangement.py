@@ -96,7 +96,8 @@ def arrange(sizes: Sizes, unfolded: Flags, sideways: bool) -> Arrangement:
         y = depths * (tall + 19.0) + middle - LABEL_HEIGHT
     x, y = x + MARGIN, y + MARGIN
     width = float((x + widths / 2).max()) + MARGIN
-    height = float((y + sizes.height / 2 + (KNOB_HEIGHT - 5) * ~tree.is_leaf[nodes]).max()) + MARGIN
+    has_knob = ~tree.is_leaf[nodes] | sizes.facts.by_hand[nodes]
+    height = float((y + sizes.height / 2 + (KNOB_HEIGHT - 5) * has_knob).max()) + MARGIN
     return Arrangement(sizes, unfolded, sideways, nodes, parents, x, y, widths, width, height)
 
 

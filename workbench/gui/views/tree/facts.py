@@ -41,6 +41,9 @@ class Facts:
             self.predictions.append(
                 wording.prediction_text(model.prediction(node, subject.trial), self.target)
             )
+        self.by_hand: Flags = tree.nodes["forced"] > 0
+        for node in np.flatnonzero(self.by_hand).tolist():
+            self.splits[node] = f"✂ {_('cut')}" if tree.is_leaf[node] else f"✎ {self.splits[node]}"
         self._searchable = [
             f"{condition}\n{prediction if leaf else ''}".casefold()
             for condition, prediction, leaf in zip(
@@ -122,6 +125,8 @@ class Facts:
             note = _("No training record came here, so the node above decides.")
         elif self.weights[node] % 1 > 1e-6:
             note = _("Fractions come from weights, or from missing values shared among branches.")
+        if self.by_hand[node]:
+            note = " ".join([_("Cut by hand.") if self.tree.is_leaf[node] else _("Split by hand."), note])
         return (
             f"<qt><b>{escape(title)}</b>{''.join(f'<br>{escape(line[:600])}' for line in path)}"
             f"<table style='margin-top:6px'>{cells}</table>{escape(note)}</qt>"

@@ -130,6 +130,10 @@ class Outline(PaintedRows):
             end -= 60
             bar = QRectF(end + 6, box.center().y() - 3, 54, 6)
             draw_class_bar(painter, bar, facts.tree.counts[node], colors.stripe)
+        if facts.by_hand[node]:
+            end -= 18
+            mark = QRectF(end + 3, box.center().y() - 7, 14, 14)
+            draw_glyph(painter, "cut" if leaf else "pencil", mark, colors.warning)
         verdict = facts.predictions[node]
         verdict_width = min(text_width(verdict, font(bold=True)) + 24, (end - left) * 0.45)
         width = min(text_width(facts.conditions[node], font()), end - left - 19 - verdict_width)

@@ -197,8 +197,8 @@ class TreePainter:
             title = inner.adjusted(-4, 0, 4, -16)
             draw_text(painter, title, facts.predictions[node], font(18, True), colors.text, CENTER)
             self._bar(node, QRectF(inner.left(), box.bottom() - 16, inner.width(), 9), held_out=False)
-        if not leaf:
-            self._knob(knob_of(self._arrangement, slot), facts.splits[node], folded)
+        if not leaf or facts.by_hand[node]:
+            self._knob(knob_of(self._arrangement, slot), node, folded)
         if marks.badges is not None and marks.badges[node]:
             draw_badge(painter, box.right() + 4, box.top() + 3, marks.badges[node], colors)
 
@@ -244,10 +244,15 @@ class TreePainter:
             filled = box.adjusted(0, 0, (share - 1) * (box.width() - 3), 0)
             self._painter.fillRect(filled, theme.number_color(share))
 
-    def _knob(self, box: QRectF, name: str, folded: bool) -> None:
+    def _knob(self, box: QRectF, node: int, folded: bool) -> None:
         painter, colors = self._painter, self._colors
-        draw_box(painter, box, box.height() / 2, colors.window, colors.line)
-        draw_text(painter, box.adjusted(6, 0, -18, 0), name, font(SMALL), colors.text, CENTER)
+        by_hand, leaf = self._facts.by_hand[node], self._facts.tree.is_leaf[node]
+        fill = found_fill(colors) if by_hand else colors.window
+        draw_box(painter, box, box.height() / 2, fill, colors.warning if by_hand else colors.line)
+        name = box.adjusted(6, 0, -6 if leaf else -18, 0)
+        draw_text(painter, name, self._facts.splits[node], font(SMALL), colors.text, CENTER)
+        if leaf:
+            return
         middle = QPointF(box.right() - box.height() / 2, box.center().y())
         if folded:
             draw_box(painter, QRectF(middle.x() - 6.5, middle.y() - 6.5, 13, 13), 6.5, colors.accent)

@@ -43,7 +43,7 @@ class TreePanel(Panel):
         self.legend = Legend()
         self.body.addWidget(self.pages, 1)
         self._add_tools()
-        footer = Strip(lambda colors: colors.window, at_foot=True)
+        self.footer = footer = Strip(lambda colors: colors.window, at_foot=True)
         footer.row.addWidget(self.legend, 1)
         footer.row.addWidget(self.pager)
         self.body.addWidget(footer)
@@ -111,6 +111,12 @@ class TreePanel(Panel):
             self.show_content()
         else:
             self.show_hint()
+
+    def open_up(self, node: int) -> None:
+        """Bring a node into sight together with its children."""
+        for view in self._trees if self.facts else ():
+            assert self.facts
+            view.reveal(max(self.facts.tree.children(node), key=self.facts.weights.__getitem__, default=node))
 
     def _show_page(self, index: int) -> None:
         self.pages.setCurrentIndex(index)
