@@ -34,7 +34,7 @@ class Distribution(Settings):
         "value", title=N_("Order")
     )
     most_bars: int = pydantic.Field(
-        40,
+        100,
         ge=2,
         le=250,
         title=N_("Most bars"),

@@ -145,7 +145,7 @@ def _ranks_again(ranks: Floats) -> Floats:
     """Of some of a column's ranks, which are halves, and so can be counted rather than sorted."""
     halves = (2 * ranks).astype(np.intp)
     ties = np.bincount(halves)
-    return np.asarray(ties.cumsum() - ties / 2).take(halves)
+    return np.asarray(ties.cumsum() - ties / 2, np.float64).take(halves)
 
 
 def _of_pair(x: Floats, y: Floats, ranked: bool) -> float:
