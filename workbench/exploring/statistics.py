@@ -138,7 +138,7 @@ def _spearman(columns: list[Floats], scales: list[tuple[float, float]], task: Ta
 
 
 def _ranks(values: Floats) -> Floats:
-    return pd.Series(values, copy=False).rank().to_numpy(np.float64)
+    return np.asarray(pd.Series(values, copy=False).rank(), np.float64)
 
 
 def _ranks_again(ranks: Floats) -> Floats:
