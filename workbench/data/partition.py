@@ -1,6 +1,6 @@
 """Dealing records into parts and folds: a function of their source row numbers, their class and a seed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 import numpy as np
@@ -15,7 +15,7 @@ from workbench.data.values import distinct
 DEFAULT_SEED = 1234567
 PARTS = (TRAINING, TESTING, VALIDATION)
 
-_MOST_NUMBERS_AS_CLASSES = 20
+MOST_NUMBERS_AS_CLASSES = 20
 _SAMPLE = 10_000
 
 
@@ -35,21 +35,32 @@ def deal(
     if stratify_by is None:
         groups = [np.arange(len(table))]
     else:
-        strata = _strata(table.frame[stratify_by])
+        strata = strata_of(table.frame[stratify_by])
         groups = np.split(np.argsort(strata, kind="stable"), np.cumsum(np.bincount(strata))[:-1])
-    fractions = np.asarray(shares, float) / sum(shares)
-    dealt = np.zeros(len(fractions), np.int64)
-    for rows in groups:
+    for rows, starts in zip(groups, part_starts([len(rows) for rows in groups], shares), strict=True):
         drawn = drawn_lots[rows]
-        sizes = _sizes(len(rows), fractions, dealt)
-        dealt += sizes
-        starts = np.cumsum(sizes)[:-1]
         ranked = np.sort(drawn)
         part = np.zeros(len(rows), np.int16)
-        for first_lot in ranked[starts[starts < len(rows)]]:
+        for first_lot in ranked[starts]:
             part += drawn >= first_lot
         parts[rows] = part
     return parts
+
+
+def part_starts(strata_sizes: Sequence[int], shares: Sequence[float]) -> Iterator[NDArray[np.int64]]:
+    """For each stratum, the rank by lot at which each part after the first begins, if it does."""
+    fractions = np.asarray(shares, float) / sum(shares)
+    dealt = np.zeros(len(fractions), np.int64)
+    for records in strata_sizes:
+        sizes = _sizes(records, fractions, dealt)
+        dealt += sizes
+        starts = np.cumsum(sizes)[:-1]
+        yield starts[starts < records]
+
+
+def band_starts(known: int) -> NDArray[np.int64]:
+    """The ranks at which the strata of a number begin."""
+    return np.arange(10) * known // 10
 
 
 def with_partition(table: Table, parts: NDArray[np.integer]) -> Table:
@@ -94,18 +105,18 @@ def _sizes(records: int, fractions: NDArray[np.float64], dealt: NDArray[np.int64
     return sizes
 
 
-def _strata(column: pd.Series) -> NDArray[np.uint8]:
+def strata_of(column: pd.Series) -> NDArray[np.uint8]:
     """The classes in the order of their text, or ten bands of a number. Missing values make stratum 0."""
     is_number = is_numeric_dtype(column.dtype)
-    if not (is_number and column.iloc[:_SAMPLE].nunique() > _MOST_NUMBERS_AS_CLASSES):
+    if not (is_number and column.iloc[:_SAMPLE].nunique() > MOST_NUMBERS_AS_CLASSES):
         codes, found = distinct(column)
-        if len(found) <= (_MOST_NUMBERS_AS_CLASSES if is_number else MOST_CATEGORIES):
+        if len(found) <= (MOST_NUMBERS_AS_CLASSES if is_number else MOST_CATEGORIES):
             ranks = np.argsort(np.argsort([str(value) for value in found])) + 1
             return np.append(ranks, 0).astype(np.uint8).take(codes)
     strata = np.zeros(len(column), np.uint8)
     if is_number:
         values = column.to_numpy(np.float64, na_value=np.nan)
         known = np.sort(values[~np.isnan(values)])
-        for least in known[np.arange(10) * len(known) // 10]:
+        for least in known[band_starts(len(known))]:
             strata += values >= least
     return strata

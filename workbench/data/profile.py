@@ -12,6 +12,7 @@ from workbench.data.values import distinct, label, numbers, plain, positions
 from workbench.language import _
 
 _FEWEST_ROWS_TO_JUDGE = 10
+_GLIMPSE = 2000
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|no|nr|index|serial|row)\W*$)|[a-z](Id|ID)$|^#$|(编号|序号|学号|工号|單號|单号|編號|序號)$"
 )
@@ -36,7 +37,7 @@ def profile(frame: pd.DataFrame) -> Schema:
 
 def screened(column: pd.Series) -> Field:
     """A fresh column's field."""
-    return _screened(column, measure(column))
+    return screen(column, measure(column), len(column))
 
 
 def remeasured(column: pd.Series, before: Field) -> Field:
@@ -49,8 +50,11 @@ def remeasured(column: pd.Series, before: Field) -> Field:
     field = measure(column, before.level if fits else None, before.missing_codes)
     if field.is_categorical and isinstance(column.dtype, pd.CategoricalDtype):
         codes, found = distinct(column)
-        present = np.bincount(codes + np.intp(1), minlength=len(found) + 1)[1:] > 0
-        absent = {label(value) for value, there in zip(found, present, strict=True) if not there}
+        present = np.zeros(len(found) + 1, bool)
+        for part in (codes[:_GLIMPSE], codes):
+            if not present[:-1].all():
+                present[part] = True
+        absent = {label(value) for value, there in zip(found, present, strict=False) if not there}
         field = field.model_copy(update={"values": tuple(v for v in field.values if label(v) not in absent)})
     if field.is_categorical and before.is_categorical:
         field = in_order(field, before.values)
@@ -123,22 +127,29 @@ def storage_of(column: pd.Series) -> Storage:
 
 def _with_range(column: pd.Series, field: Field) -> Field:
     values = numbers(column, field)
-    finite = np.isfinite(values)
-    known = values if finite.all() else values[finite]
     found: dict[str, object] = {"level": Level.CONTINUOUS}
-    if len(known) < len(values):
-        found["missing_share"] = float(np.isnan(values).mean())
-    if len(known):
-        found |= {"low": float(known.min()), "high": float(known.max())}
-        if not field.is_date and _few_whole_numbers(known[:2000]) and (whole := _few_whole_numbers(known)):
-            found["values"] = whole
+    low, high = values.min(initial=np.inf), -np.inf
+    if np.isnan(low):
+        found["missing_share"] = np.count_nonzero(np.isnan(values)) / len(values)
+        low = np.fmin.reduce(values)
+    if len(values):
+        high = np.fmax.reduce(values)
+    if np.isinf(low) or np.isinf(high):
+        values = values[np.isfinite(values)]
+        low, high = values.min(initial=np.inf), values.max(initial=-np.inf)
+    if low <= high:
+        found |= {"low": float(low), "high": float(high)}
+        if not field.is_date and low.is_integer() and high.is_integer():
+            found["values"] = _few_whole_numbers(values)
     return field.model_copy(update=found)
 
 
 def _few_whole_numbers(values: np.ndarray) -> tuple[Value, ...]:
-    found = pd.unique(values)
-    if len(found) > MOST_CATEGORIES or (found != np.round(found)).any():
-        return ()
+    for part in (values[:_GLIMPSE], values):
+        found = pd.unique(part)
+        found = found[~np.isnan(found)]
+        if len(found) > MOST_CATEGORIES or (found != np.round(found)).any():
+            return ()
     return tuple(plain(value) for value in np.sort(found))
 
 
@@ -157,8 +168,9 @@ def _with_categories(column: pd.Series, field: Field) -> Field:
     )
 
 
-def _screened(column: pd.Series, field: Field) -> Field:
-    known = round(len(column) * (1 - field.missing_share))
+def screen(column: pd.Series, field: Field, rows: int) -> Field:
+    """The measured field, set aside if it would mislead a model. The column may stand for more rows."""
+    known = round(rows * (1 - field.missing_share))
     if field.is_categorical:
         if len(field.values) == known >= _FEWEST_ROWS_TO_JUDGE:
             reason = _("Every record has a different text")

@@ -31,25 +31,13 @@ class Training:
 
     @classmethod
     def of(cls, table: Table, learner: Learner) -> "Training":
-        target = _usable_target(table.target, learner)
-        inputs = tuple(
-            field
-            for field in table.schema.with_role(Role.INPUT)
-            if field.level is not Level.TYPELESS and field.name != learner.weight_field
-        )
-        if not inputs:
-            raise WorkbenchError(_("No field is an input. In a Type node, give some fields the role Input."))
+        target, inputs = usable_fields(table, learner)
         chosen, notes = table.training_rows(), []
         outcomes = column_values(table.frame[target.name], target)
         unknown = chosen & (outcomes < 0 if target.is_categorical else np.isnan(outcomes))
         if count := int(np.count_nonzero(unknown)):
             chosen = chosen & ~unknown
-            text = ngettext(
-                "{count:,} record with no target was left out.",
-                "{count:,} records with no target were left out.",
-                count,
-            )
-            notes.append(text.format(count=count))
+            notes.append(no_target_note(count))
         weights = np.ones(len(table))
         if learner.weight_field is not None:
             weights = _weights(table, learner.weight_field, chosen)
@@ -62,7 +50,7 @@ class Training:
                 )
                 notes.append(text.format(count=count))
         rows = slice(None) if chosen.all() else np.flatnonzero(chosen)
-        _check_outcomes(outcomes[rows], target, notes)
+        check_outcomes(outcomes[rows], target, notes)
         return cls(table, target, inputs, rows, outcomes, weights[rows], tuple(notes))
 
     def dealt(self, shares: list[float], seed: int) -> np.ndarray:
@@ -75,6 +63,28 @@ def frequencies(weights: Floats) -> Floats:
     """Weights as the cases that a significance test counts: on average, at least one for each record."""
     mean = float(weights.sum()) / np.count_nonzero(weights)
     return weights / mean if mean < 1 else weights
+
+
+def usable_fields(table: Table, learner: Learner) -> tuple[Field, tuple[Field, ...]]:
+    """The target and the inputs."""
+    target = _usable_target(table.target, learner)
+    inputs = tuple(
+        field
+        for field in table.schema.with_role(Role.INPUT)
+        if field.level is not Level.TYPELESS and field.name != learner.weight_field
+    )
+    if not inputs:
+        raise WorkbenchError(_("No field is an input. In a Type node, give some fields the role Input."))
+    return target, inputs
+
+
+def no_target_note(count: int) -> str:
+    text = ngettext(
+        "{count:,} record with no target was left out.",
+        "{count:,} records with no target were left out.",
+        count,
+    )
+    return text.format(count=count)
 
 
 def infinite(field: Field) -> WorkbenchError:
@@ -112,7 +122,7 @@ def _weights(table: Table, name: str, chosen: np.ndarray) -> Floats:
     return weights
 
 
-def _check_outcomes(outcomes: Ints | Floats, target: Field, notes: list[str]) -> None:
+def check_outcomes(outcomes: Ints | Floats, target: Field, notes: list[str]) -> None:
     if not len(outcomes):
         message = _(
             "There are no records to learn from. Check the source, the target “{name}” and the partition."
