@@ -13,7 +13,9 @@ from workbench.induction.tree import NO_LIMIT, NODE, SPREAD, TEST, Tree
 from workbench.models.c45 import C45, ID3
 from workbench.models.c50 import C50
 from workbench.models.cart import CART
+from workbench.models.chaid import CHAID
 from workbench.models.costs import Cost, Prior
+from workbench.models.quest import QUEST
 from workbench.models.tree_model import TreeModel
 from workbench.task import Task
 
@@ -37,6 +39,8 @@ LEARNERS = {
     "id3": (ID3(), "grade"),
     "cart": (CART(pruning="none"), "y"),
     "cart priors": (CART(custom_priors=PRIORS, costs=COSTS, surrogates=0), "y"),
+    "chaid": (CHAID(), "y"),
+    "quest": (QUEST(), "passed"),
     "regression": (CART(pruning="none"), "amount"),
 }
 MODELS = [*LEARNERS, "multiway"]

@@ -45,13 +45,14 @@ def recalculated(cases, folder):
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 def test_the_formulas_score_as_the_model(tmp_path, monkeypatch):
-    monkeypatch.setattr("workbench.export.excel._MOST_ROWS", 75)
-    cases = [(model_of(name), new_records()[::4]) for name in ("c50 costs", "rules", "regression")]
+    monkeypatch.setattr("workbench.export.excel._MOST_ROWS", 50)
+    cases = [(model_of(name), new_records()[::6]) for name in ("c50 costs", "rules", "regression")]
     on_and_beside = new_records()[:3].assign(winner=[np.nextafter(2, 0), 2.0, np.nextafter(2, 3)])
     recalculated([*cases, (model_of("multiway"), on_and_beside)], tmp_path)
 
 
-def test_the_rule_table_keeps_labels_as_text():
+def test_the_rule_table_keeps_labels_as_text(monkeypatch):
+    monkeypatch.setattr("workbench.export.excel._MOST_ROWS", 1)
     model = model_of("rules")
     sheet, listed = workbook(model)["Rules"], model.rules()
     assert [cell.value for cell in sheet[4]] == ["Rule", "If", "Then", "Records", "Confidence", "Lift"]

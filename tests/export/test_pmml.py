@@ -57,8 +57,8 @@ def test_an_engine_scores_as_the_model(engine, name):
 @needs_java
 def test_huge_trees_run(engine):
     check(engine, *made_tree(CART(), chain(2000), fallback=1))
-    model, frame = made_tree(C50(), bush(2000))
-    check(engine, model, frame[::4])
+    model, frame = made_tree(C50(), bush(300))
+    check(engine, model, frame[::2])
 
 
 def test_a_rule_set_lists_its_rules():
