@@ -1,6 +1,7 @@
 """The `workbench` command. Only what the chosen command needs is imported."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -25,6 +26,8 @@ COMMANDS = {
 
 def main(words: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if words is None else words)
+    # OpenBLAS's threads spin as they wait: on a busy machine, a regression took 40 times as long.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if words == [WORKER_OPTION]:
         import_module("workbench.models.statistical.worker").serve()
     prepare_streams()

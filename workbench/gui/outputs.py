@@ -12,6 +12,7 @@ from workbench.gui.views.output.report import ReportPanel
 from workbench.gui.views.selection import Selection
 from workbench.gui.workspace import Workspace
 from workbench.language import _
+from workbench.nodes.modeling import ModelingNode
 from workbench.reporting.report import Report
 from workbench.stream.graph import NodeId
 from workbench.stream.node import Node
@@ -137,7 +138,7 @@ class Outputs(QStackedWidget):
             # A node that passes its records on, as Feature Selection does, has marked them for the new one.
             passes_on = self._workspace.current.graph.nodes[self.node_id].node.has_output
             added = self._add_after(node, self.node_id if passes_on else inputs[0])
-            if added and not node.has_output:  # a graph is wanted at once
+            if added and (not node.has_output or isinstance(node, ModelingNode)):  # wanted at once
                 self._running.run(self._workspace.current, [added])
 
 

@@ -35,7 +35,7 @@ from workbench.gui.workspace import Workspace
 from workbench.language import _, ngettext
 from workbench.models.model import Model
 from workbench.stream.graph import NodeId
-from workbench.stream.node import Palette
+from workbench.stream.node import Node, Palette
 
 
 class MainWindow(QMainWindow):
@@ -59,9 +59,7 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(self.running)
         self.opener = Opener(self, self.workspace, self.tabs, self.running)
         self.recovery = Recovery(self.workspace, home / "autosave")
-        self.outputs = Outputs(
-            self.workspace, self.running, lambda node, after: self.tabs.canvas.edits.add_after(node, after)
-        )
+        self.outputs = Outputs(self.workspace, self.running, self._add_in_sight)
         self.generator = Generator(self.views, self.presenter, self.tabs)
         self.steering = Steering(self.workspace, self.running, self.presenter)
         self.inspecting = Inspecting(self.views, self.presenter, self.steering)
@@ -120,6 +118,7 @@ class MainWindow(QMainWindow):
     def _join(self) -> None:
         docks, views, manager = self.docks, self.views, self.manager
         self.tabs.canvas_added.connect(self._join_canvas)
+        self.workspace.added.connect(self.presenter.show_saved)
         self.workspace.current_changed.connect(self.presenter.switch_to)
         self.workspace.current_changed.connect(self._retitle)
         self.workspace.removed.connect(self._forget)
@@ -183,6 +182,11 @@ class MainWindow(QMainWindow):
             self.outputs.show_node(document, node_id)
         elif document.graph.nodes[node_id].node.palette is Palette.MODELING:
             self.docks.uncover_tree()
+
+    def _add_in_sight(self, node: Node, after: NodeId) -> NodeId | None:
+        if added := self.tabs.canvas.edits.add_after(node, after):
+            self.tabs.canvas.show_node(added)
+        return added
 
     def _show_run(self, run: Run) -> None:
         if canvas := self.tabs.canvases.get(run.document):

@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -18,20 +17,17 @@ from workbench.induction.tree import Floats
 from workbench.language import _
 from workbench.models.model import Learner, Model, Prediction
 from workbench.models.statistical.arrays import require, sample_rows
-from workbench.models.statistical.blas import one_blas_thread
 from workbench.models.statistical.encoding import Coded, Encoding, Style, stretches
 from workbench.models.training import Training
 from workbench.task import Task
 
 _NAMES_LISTED = 8
 _BLOCK_COST = 2**22
-_IMPORTANCE_COST = 3e8
+_IMPORTANCE_COST = 1e8
 _IMPORTANCE_ROWS = (30, 2000)
 
 
 class StatisticalLearner(Learner):
-    needs_scipy: ClassVar[bool] = False
-
     @abstractmethod
     def learn(self, training: Training, task: Task) -> Model: ...
 
@@ -42,14 +38,7 @@ class StatisticalLearner(Learner):
                 "Use Logistic, or make it continuous in a Type node."
             )
             raise WorkbenchError(message.format(learner=_(self.title), name=table.target.name))
-
-        def work() -> Model:
-            if self.needs_scipy:
-                import_module("scipy.linalg")  # first, so that its threads are limited too
-            with one_blas_thread():
-                return self.learn(Training.of(table, self), task)
-
-        model = interruptible(work, task)
+        model = interruptible(lambda: self.learn(Training.of(table, self), task), task)
         task.report(1)
         return model
 
@@ -178,7 +167,6 @@ class EncodedModel(Model):
         codings = zip(self.inputs, self.encoding.codings, strict=True)
         return [field for field, coding in codings if coding.is_used]
 
-    @one_blas_thread()
     def all_outputs(self, coded: Coded, task: Task) -> Floats:
         found = np.empty((len(coded), len(self.classes) or 1), order="F")
         for rows in stretches(len(coded), min(max(_BLOCK_COST // self.cost, 64), 8192), task):

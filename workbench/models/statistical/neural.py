@@ -21,6 +21,7 @@ _EXPERT = N_("Expert")
 _PATIENCE = 20
 _LEAST_GAIN = 1e-3
 _LEAST_HELD_OUT, _MOST_HELD_OUT = 30, 10_000
+_RECORDS_WATCHED = 3000
 _MOST_WEIGHTS = 1_000_000
 _ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
     "relu": lambda sums: np.maximum(sums, 0),
@@ -120,10 +121,15 @@ class Neural(EncodedLearner):
         )
         known = {"classes": np.arange(len(examples.classes))} if examples.classes else {}
 
-        def sample(rows: Longs) -> tuple[Matrix, Any, Floats]:
-            return encoding.matrix(examples.coded[rows], True), outcomes[rows], weights[rows]
+        # Records are drawn at random, so each should lie in one piece.
+        coded = Coded(
+            np.ascontiguousarray(examples.coded.numbers), np.ascontiguousarray(examples.coded.states)
+        )
 
-        samples = [sample(rows[:_MOST_HELD_OUT]) for rows in (taught, held) if len(rows)]
+        def sample(rows: Longs) -> tuple[Matrix, Any, Floats]:
+            return encoding.matrix(coded[rows], True), outcomes[rows], weights[rows]
+
+        samples = [sample(rows) for rows in (taught[:_RECORDS_WATCHED], held) if len(rows)]
         losses: list[list[float]] = []
         best: list[Layer] = []
         best_cycle = gaining_cycle = 0

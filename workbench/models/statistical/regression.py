@@ -27,7 +27,6 @@ _REPEATS_EXPLAINED = 3
 
 class RegressionLearner(EncodedLearner):
     style: ClassVar = "contrasts"
-    needs_scipy: ClassVar = True
 
     def check_size(self, training: Training, encoding: Encoding, classes: int) -> None:
         equations = max(classes - 1, 1)

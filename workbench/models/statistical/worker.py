@@ -100,7 +100,6 @@ def _a_child() -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
         [sys.executable, *([] if is_bundle else ["-m", "workbench"]), WORKER_OPTION],
         cwd=None if is_bundle else Path(__file__).parents[3],
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

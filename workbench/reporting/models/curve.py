@@ -37,9 +37,9 @@ def curve_sections(model: NonlinearModel, sample: Sample | None) -> list[Section
     general = f"{model.target.name} = {_formula(curve, x_name, letters)}"
     sections = [
         Section(
-            _("Curve"), _chart(model, sample, notes[0]), notes=(*notes, *(sample.notes if sample else ()))
+            _("Curve"), _chart(model, sample, notes[0]), notes=(*notes[1:], *(sample.notes if sample else ()))
         ),
-        Section(_("Parameters"), sheet=sheet, notes=(general,)),
+        Section(_("Parameters"), sheet=sheet, notes=(general, notes[0])),
     ]
     return [*sections, _comparison(model.rivals)] if model.rivals else sections
 
@@ -60,7 +60,7 @@ def _formula(curve: Curve, x: str, letters: str = "") -> str:
 def _chart(model: NonlinearModel, sample: Sample | None, title: str) -> Chart:
     (field,), grid = model.inputs, np.linspace(model.low, model.high, 300)
     unit = DAY if field.is_date else 1
-    marks: list[Mark] = [Line(grid * unit + model.origin, model.curve.at(grid))]
+    marks: list[Mark] = [Line(grid * unit + model.origin, model.curve.at(grid), title)]
     if sample:
         x = model.x_values(sample.frame) * unit + model.origin
         marks.insert(0, Points(x[~np.isnan(x)], sample.outcomes[~np.isnan(x)], "muted"))

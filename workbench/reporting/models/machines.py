@@ -51,7 +51,8 @@ def svm_sections(model: SVMModel) -> list[Section]:
     gamma = digits(model.learner.gamma_for(model.encoding))
     notes.append(_("C = {c}, gamma = {gamma}.").format(c=digits(model.learner.regularization), gamma=gamma))
     chart = _vector_chart(model) if model.size else None
-    return [Listing(_("Support Vectors"), chart, _vector_sheet(model), tuple(notes))]
+    # They are somebody's records, so no report lists them.
+    return [Listing(_("Support Vectors"), chart, _vector_sheet(model), tuple(notes), most_rows=0)]
 
 
 def _weights(model: SVMModel) -> Section:

@@ -1,7 +1,7 @@
 """The kinds of section that a model's view and its text treat in their own ways."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,7 +22,16 @@ class Equations(Section):
 
 @dataclass(frozen=True, eq=False)
 class Listing(Section):
-    """A sheet that is too long to print unasked."""
+    """Its sheet can be too long to print unasked."""
+
+    most_rows: int = 40
+
+
+def brief(section: Section) -> Section:
+    if not (isinstance(section, Listing) and section.sheet and len(section.sheet) > section.most_rows):
+        return section
+    text = _("For the full table, export the model as text.")
+    return replace(section, sheet=None, notes=(*section.notes, text))
 
 
 def digits(value: float) -> str:

@@ -1,10 +1,11 @@
 """What stands in the tree's dock for a model that is not a tree."""
 
+import re
 from dataclasses import replace
 from html import escape
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QTextEdit, QWidget
 
 from workbench.gui import theme
 from workbench.gui.views.drawing import SMALL, font
@@ -22,10 +23,16 @@ from workbench.reporting.models.sections import Equations
 from workbench.reporting.report import Column, Report, Section, Sheet
 
 _MOST_NOTE_LINES = 3
+_EQUATION_STYLE = "margin: 0 0 10px 0; font-size: 14px"
 
 
 class _Ranking(Section):
     """Of the inputs, by importance."""
+
+
+def _unbroken(equation: str) -> str:
+    """Lets a line end only before a term's sign."""
+    return re.sub(r" (?![+−] )", "\xa0", equation)
 
 
 class ModelPanel(ReportPanel):
@@ -89,18 +96,13 @@ class ModelPanel(ReportPanel):
             button.setVisible(action is own_action)
 
     def _write(self, section: Equations) -> None:
-        styles = ("margin: 4px 0", "margin: 0 0 10px 0; font-size: 14px")
-        paragraphs = [
-            f'<p style="white-space: pre-wrap; {styles[place < section.count]}">{escape(text)}</p>'
-            for place, text in enumerate(section.notes)
-        ]
-        self.text.setHtml("".join(paragraphs))
+        equations, others = section.notes[: section.count], section.notes[section.count :]
+        paragraphs = [(_EQUATION_STYLE, _unbroken(text)) for text in equations]
+        paragraphs += [("margin: 4px 0", text) for text in others]
+        self.text.setHtml("".join(f'<p style="{style}">{escape(text)}</p>' for style, text in paragraphs))
 
     def _copy_equations(self) -> None:
-        cursor = self.text.textCursor()
-        self.text.selectAll()
-        self.text.copy()
-        self.text.setTextCursor(cursor)
+        QApplication.clipboard().setText("\n".join(self.section.notes))
         self.message.emit(_("Copied the equation."))
 
     def _save_network(self) -> None:

@@ -1,0 +1,47 @@
+"""Times the learners that are not trees: `python -m tests.benchmarks.learners ROWS [SHAPE or LEARNER ...]`.
+
+Set OPENBLAS_NUM_THREADS=1 first, as the `workbench` command does for itself.
+"""
+
+import sys
+from time import perf_counter, process_time
+
+import numpy as np
+
+from tests.benchmarks.shapes import SHAPES
+from tests.streams import target, through
+from workbench.errors import WorkbenchError
+from workbench.models.learners import LEARNERS
+from workbench.task import Task
+
+TIMED = {key: LEARNERS[key]() for key in ("neural", "svm", "bayes", "logistic", "linear", "nonlinear")}
+TIMED["svm_linear"] = LEARNERS["svm"](kernel="linear")
+
+
+def timed(work, *arguments):
+    """The result, and the seconds on the clock and (in this process) on the processor."""
+    clock, processor = perf_counter(), process_time()
+    return work(*arguments), f"{perf_counter() - clock:6.2f} s ({process_time() - processor:5.2f} CPU)"
+
+
+def main(rows, *chosen):
+    for shape in [each for each in SHAPES if each in chosen] or SHAPES:
+        table = through(SHAPES[shape](np.random.default_rng(0), int(rows)), target("y"))
+        for name in [each for each in TIMED if each in chosen] or TIMED:
+            learner = TIMED[name]
+            if not (learner.predicts_classes if table.target.is_categorical else learner.predicts_numbers):
+                continue
+            try:
+                learner.fit(
+                    table.take(np.arange(0, len(table), len(table) // 100)), Task()
+                )  # loads libraries
+                model, fitting = timed(learner.fit, table, Task())
+            except WorkbenchError as error:
+                print(f"{shape:13}{name:11}refused: {error}")
+                continue
+            scoring = timed(model.predict, table.frame, Task())[1]
+            print(f"{shape:13}{name:11}fit {fitting}  score {scoring}  {model.summary()}", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
