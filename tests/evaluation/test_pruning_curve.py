@@ -1,13 +1,16 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from tests.models.steered import case, edited
+from tests.models.steered import case, edited, table_of
 from workbench.data.table import Table
+from workbench.errors import WorkbenchError
 from workbench.evaluation.cross_validation import cross_validate
 from workbench.evaluation.pruning_curve import pruning_curves
 from workbench.evaluation.results import Records
+from workbench.models.c50 import C50
 from workbench.models.edits import Split
 from workbench.nodes.partition import PartitionNode
 from workbench.stream.node import Context
@@ -78,3 +81,15 @@ def test_edits_by_hand_hold_at_every_stop(name):
     assert len(curve.stops) > 1
     assert curve.current is not None
     assert {stop.model.split_field(0).name for stop in curve.stops} == {"noise"}
+
+
+def test_a_fold_that_is_left_with_one_class_is_passed_over():
+    table = table_of(pd.DataFrame({"x": range(12)}), pd.Series(["a"] * 11 + ["b"], name="y"))
+    curve = curve_of(C50().fit(table, Task()), table)
+    assert (curve.folds_done, curve.stops[0].validated) == (10, 0)
+
+
+def test_other_records_than_the_models_own_are_refused():
+    learner, table = case("c50")
+    with pytest.raises(WorkbenchError, match="all the records"):
+        curve_of(learner.fit(table, Task()), table.take(np.arange(100)))

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench.data.table import Table
+from workbench.errors import WorkbenchError
 from workbench.evaluation.analysis import analyse
 from workbench.evaluation.cross_validation import DEFAULT_FOLDS, Folds
 from workbench.evaluation.figures import Truth
@@ -98,6 +100,7 @@ class PruningCurve:
 
 def pruning_curves(model: TreeModel, table: Table, task: Task) -> Iterator[PruningCurve]:
     """The curve as soon as its trees are known, and again after each fold."""
+    model.lesson(table, task)
     dial = model.learner.dial(table, task)
     # The learner's own folds know nothing of edits, nor of steps that learnt from the records before it.
     if dial.judged and not model.learner.edits and table.making is None:
@@ -106,11 +109,13 @@ def pruning_curves(model: TreeModel, table: Table, task: Task) -> Iterator[Pruni
     most, folds = next((most, folds) for records, most, folds in _EFFORTS if model.records <= records)
     dealt = Folds(table, model.target, folds, task)
     by_size: dict[int, Stop] = {}
-    for notch in _thinned(dial, model, most):
-        fitted = model.learner.changed(**notch.changes).fit(table, task)
+    notches, quiet = _thinned(dial, model, most), task.silent()
+    for done, notch in enumerate(notches):
+        task.report(done / len(notches))
+        fitted = model.learner.changed(**notch.changes).fit(table, quiet)
         twin = by_size[fitted.size].model if fitted.size in by_size else None
         if not twin or (_is_same(fitted, model) and not _is_same(twin, model)):
-            error = _summed_up(model, _losses(fitted, dealt.records, task))[0]
+            error = _summed_up(model, _losses(fitted, dealt.records, quiet))[0]
             by_size[fitted.size] = Stop(notch, fitted.size, error, model=fitted)
     stops = tuple(by_size[size] for size in sorted(by_size))
     current = next((at for at, stop in enumerate(stops) if stop.model and _is_same(stop.model, model)), None)
@@ -118,10 +123,11 @@ def pruning_curves(model: TreeModel, table: Table, task: Task) -> Iterator[Pruni
     yield curve
     sums = np.zeros((len(stops), 3))
     for number in range(len(dealt)):
-        fold = dealt.fold(number, task)
+        fold = dealt.fold(number, quiet)
         for index, stop in enumerate(stops if len(fold.rows) else ()):
             learner = model.learner.changed(**stop.notch.changes, **dial.in_folds)
-            sums[index] += _losses(learner.fit(fold.training, task), fold.held_out, task)
+            with suppress(WorkbenchError):  # a fold of a tiny table may be left with one class
+                sums[index] += _losses(learner.fit(fold.training, quiet), fold.held_out, quiet)
         errors = [_summed_up(model, each) for each in sums]
         judged = tuple(
             replace(stop, validated=error, standard_error=spread)

@@ -102,7 +102,9 @@ class Inspecting(QObject):
         for each in self._steering_actions:
             panel.steering.row.addWidget(tool_button(each, labelled=True))
         panel.steering.row.addStretch()
-        for each in (self.why, self.prune):
+        for each, short in (self.why, _("Why?")), (self.prune, _("Prune")):
+            each.setIconText(short)
+            each.setToolTip(each.text())
             self._views.tree.footer.row.addWidget(tool_button(each, labelled=True))
         self.settings = action("settings", _("Open the Node's Settings…"), self.settings_wanted.emit)
         panel.tools.row.addWidget(tool_button(self.settings))
@@ -114,6 +116,8 @@ class Inspecting(QObject):
     def set_open(self, is_open: bool) -> None:
         """Nothing is worked out for a closed dock."""
         self._is_open = is_open
+        if is_open:
+            self._views.tree.pages.currentWidget().setFocus()
         self._refresh()
 
     @property

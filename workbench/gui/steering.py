@@ -68,6 +68,7 @@ class Steering(QObject):
 
         def attempt(task: Task) -> None:
             assert table is not None
+            model.lesson(table, task)
             steered = model.learner.changed(edits=wanted).fit(table, task)
             if misfit := next(filter(None, steered.misfits[-len(edits) :]), ""):
                 raise WorkbenchError(_("Nothing was changed, because {reason}.").format(reason=misfit))

@@ -8,7 +8,9 @@ import pandas as pd
 import pydantic
 
 from workbench.data.fields import Field, Value
+from workbench.data.table import Table
 from workbench.data.values import column_values
+from workbench.errors import WorkbenchError
 from workbench.induction.rules.rule_set import VOTE_UNIT, RuleSet
 from workbench.induction.threads import interruptible
 from workbench.induction.tree import NO_LIMIT, Floats, Ints, Tree
@@ -19,7 +21,7 @@ from workbench.models.model import Model, Prediction
 from workbench.models.pruning import PruningSequence
 from workbench.models.stored_trees import StoredRuleSet, StoredTree, check_rule_set, check_tree
 from workbench.models.training import infinite
-from workbench.models.tree_learner import TreeLearner
+from workbench.models.tree_learner import Lesson, TreeLearner
 from workbench.task import Task
 
 if TYPE_CHECKING:
@@ -101,6 +103,14 @@ class TreeModel(Model):
     def used_fields(self) -> list[Field]:
         """The inputs that scoring needs."""
         return [self.inputs[index] for index in _used(self.rule_sets or self.trees)]
+
+    def lesson(self, table: Table, task: Task) -> Lesson:
+        """The records that it learnt from, encoded. Figures from any others would not be this tree's."""
+        lesson = self.learner.lesson(table, task)
+        names = [[each.name for each in fields] for fields in (lesson.training.inputs, self.inputs)]
+        if len(lesson.dataset) != self.records or names[0] != names[1]:
+            raise WorkbenchError(_("This needs all the records that the model learnt from, in memory."))
+        return lesson
 
     def split_field(self, node: int, trial: int = 0) -> Field | None:
         tree = self.trees[trial]

@@ -84,12 +84,13 @@ class CartExplainer(Explainer):
         if winner is None:
             text = _("No split that leaves {least} records on each side makes it any purer.")
             return [text.format(least=amount(self._method.min_child))]
-        text = _("{field} has the highest score: {figure} {merit}.")
-        found = [
-            text.format(
-                field=self.name(winner), figure=self._title, merit=decimal(scores[winner] / self._mass)
-            )
-        ]
+        if not self.scene.dataset.classes:
+            text = _("{field} lowers the variance most, by {merit}.")
+        elif self._measure == GINI:
+            text = _("{field} lowers the Gini impurity most, by {merit}.")
+        else:
+            text = _("{field} has the highest twoing value, {merit}.")
+        found = [text.format(field=self.name(winner), merit=decimal(scores[winner] / self._mass))]
         if tied := [
             self.name(int(at)) for at in np.flatnonzero(scores > scores[winner] * (1 - 1e-9)) if at != winner
         ]:

@@ -113,9 +113,7 @@ class Finding:
 class Inspector:
     def __init__(self, model: TreeModel, table: Table, trial: int, task: Task, spell: Spell = str) -> None:
         self._model, self._trial, self._spell = model, trial, spell
-        self._lesson = model.learner.lesson(table, task)
-        if [each.name for each in self._lesson.training.inputs] != [each.name for each in model.inputs]:
-            raise WorkbenchError(_("These are not the fields that the model learnt from. Build it again."))
+        self._lesson = model.lesson(table, task)
         self._growth = model.learner.growth(self._lesson, task, trial)
         self._memory: dict[Hashable, Any] = {}
 

@@ -89,6 +89,7 @@ def by_complexity(scene: Scene, task: Task) -> list[Step]:
         if scene.dataset.classes
         else errors
     )
+    weakest = _("Weaker splits beneath it would go first, so it is judged without them.")
     root = float(scene.tree.nodes["risk"][0])
     equations = [
         Equation(_("Error as a leaf"), "", decimal(as_leaf)),
@@ -104,14 +105,14 @@ def by_complexity(scene: Scene, task: Task) -> list[Step]:
         source = _(
             "Raising the price step by step gives {count:,} ever smaller trees. "
             "This is the least price that gives "
-            "the one chosen; the Pruning page compares them all."
+            "the one chosen; Live Pruning compares them all."
         ).format(count=len(sequence.cp))
     costing = Equation(
         _("Price of a leaf"), f"{decimal(sequence.cp[sequence.chosen])} × {decimal(root)}", decimal(price)
     )
     return [
         Step(title, text.format(worth=decimal(worth), price=decimal(price))),
-        Step(_("What the branch is worth"), errors, equations),
+        Step(_("What the branch is worth"), f"{errors} {weakest}", equations),
         Step(_("What a leaf costs"), source, [costing]),
     ]
 

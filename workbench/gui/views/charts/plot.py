@@ -97,7 +97,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             item.describe(axis, span)
         for mark in chart.marks:
             for item in _items(mark, self.devicePixelRatioF()):
-                self.box.addItem(item, ignoreBounds=True)
+                self.box.addItem(item)  # `clear` leaves items that ignore bounds in the scene
         self.box.invertY(bool(chart.y.categories))
         self.box.setMouseEnabled(x=not chart.y.categories, y=not chart.y.categories)
         self.setMinimumHeight(_CATEGORY_HEIGHT * len(chart.y.categories) + 60)
@@ -134,7 +134,10 @@ def _items(mark: Mark, pixel_ratio: float) -> list[Any]:
         return labels
 
     def dots(size: float, opacity: float) -> Any:
-        return pg.ScatterPlotItem(x, y, size=size, pen=None, brush=color_of(mark.color, opacity))
+        known = np.isfinite(x) & np.isfinite(y)  # a NaN would be drawn in the corner
+        return pg.ScatterPlotItem(
+            x[known], y[known], size=size, pen=None, brush=color_of(mark.color, opacity)
+        )
 
     if isinstance(mark, Points):
         return [dots(*mark.look)]

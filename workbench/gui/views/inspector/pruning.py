@@ -53,6 +53,7 @@ class PruningPage(QWidget):
         self.back.clicked.connect(self.revert)
         self.keep.clicked.connect(self._keep)
         self.chart.installEventFilter(self)
+        self._tracer.progressed.connect(self._show_progress)
 
     def _lay_out(self) -> None:
         self._track = QHBoxLayout()
@@ -86,11 +87,12 @@ class PruningPage(QWidget):
             self._model, self.trying = model, None
             self._take(curve, anew=True)
             return
-        self.say(_("Live pruning"), _("Growing trees of each size…"))
+        self.say(_("Live pruning"), "")
+        self._show_progress(0)
         self._model = model
 
         def work(task: Task) -> None:
-            for curve in pruning_curves(model, table, task.silent()):
+            for curve in pruning_curves(model, table, task):
                 self._tracer.post(task, self._take, curve)
 
         self._tracer.start(work, lambda _none: None, lambda error: self.say(_("Live pruning"), str(error)))
@@ -128,6 +130,10 @@ class PruningPage(QWidget):
             self._refresh()
         if was_trying:
             self.returned.emit()
+
+    def _show_progress(self, done: float) -> None:
+        if not self.curve:
+            self.figures.setText(_("Growing trees of each size… {done:.0%}").format(done=done))
 
     def _place(self, index: int) -> None:
         self.slider.blockSignals(True)
