@@ -162,7 +162,7 @@ class C50(TreeLearner):
         def budget(task: Task) -> float:
             return self._builder(scene.lesson, task).global_budget(task, scene.lesson.remember)
 
-        options = self._options(scene.lesson)
+        options = self.options(scene.lesson)
         is_global = options.prunes_globally and options.costs is None
         weighed = partial(
             by_error, confidence=options.confidence, raises=True, budget=budget if is_global else None
@@ -190,9 +190,9 @@ class C50(TreeLearner):
     def _builder(self, lesson: Lesson, task: Task) -> "Builder":
         from workbench.induction.gain.c50 import winnowed_builder
 
-        return winnowed_builder(lesson.dataset, lesson.training.weights, self._options(lesson), task)
+        return winnowed_builder(lesson.dataset, lesson.training.weights, self.options(lesson), task)
 
-    def _options(self, lesson: Lesson) -> "Options":
+    def options(self, lesson: Lesson) -> "Options":
         from workbench.induction.gain import c50
 
         for field in lesson.training.inputs:
@@ -216,7 +216,7 @@ class C50(TreeLearner):
     def learn(self, lesson: Lesson, task: Task) -> dict[str, Any]:
         from workbench.induction.gain import c50
 
-        inputs, options = lesson.training.inputs, self._options(lesson)
+        inputs, options = lesson.training.inputs, self.options(lesson)
         trials, winnowed = c50.learn(lesson.dataset, lesson.training.weights, options, task, lesson.remember)
         trees, rule_sets = (
             [trial.tree for trial in trials],

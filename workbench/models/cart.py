@@ -131,7 +131,7 @@ class BinaryLearner(SizeLimits, ValidatingLearner):
         """The grower's constants, and what the priors make of each class's weight."""
         from workbench.induction.cart import method as cart
 
-        dataset, target, records = lesson.dataset, lesson.training.target, int(np.count_nonzero(weights))
+        dataset, target, records = lesson.dataset, lesson.training.target, lesson.count(weights)
         factors, masses, losses = np.empty(0), np.ones(1), np.empty((0, 0))
         if dataset.classes:
             priors = {"data": None, "equal": np.ones(dataset.classes)}.get(self.priors)

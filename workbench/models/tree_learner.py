@@ -55,6 +55,10 @@ class Lesson:
             self._grown[key] = grown = grow()
         return grown
 
+    def count(self, weights: Floats) -> int:
+        """How many records these weights stand for."""
+        return int(np.count_nonzero(weights))
+
     @property
     def nbytes(self) -> int:
         kept = [*self._grown.values(), *self.steered.values()]
@@ -109,10 +113,13 @@ class TreeLearner(Learner):
 
     def _fit(self, table: Table, task: Task) -> "TreeModel":
         lesson = self.lesson(table, task.part(0, _ENCODING_SHARE))
-        training, learnt = lesson.training, self._learnt(lesson, task.part(_ENCODING_SHARE, 1))
+        learnt = self._learnt(lesson, task.part(_ENCODING_SHARE, 1))
+        task.report(1)
+        return self.model_of(lesson.training, learnt)
+
+    def model_of(self, training: Training, learnt: dict[str, Any]) -> "TreeModel":
         importance = learnt.pop("importance")
         ranked = [index for index in np.argsort(-importance, kind="stable") if importance[index] > 0]
-        task.report(1)
         return self.model_type().model_construct(
             name=self.model_name or training.target.name,
             learner=self.without_node(),
