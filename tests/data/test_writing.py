@@ -74,6 +74,13 @@ def test_stop_leaves_the_previous_file(tmp_path, suffix):
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "before")
 
 
+def test_stop_is_heard_while_a_workbook_is_packed(tmp_path):
+    task = Task(lambda done, message: task.cancel())  # at the only report, so after the last check of rows
+    with pytest.raises(Cancelled):
+        write_table(pd.DataFrame({"a": [1]}), tmp_path / "t.xlsx", task)
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(WorkbenchError, match=r"Cannot write .*gone"):
         write_table(pd.DataFrame({"a": [1]}), tmp_path / "gone" / "t.xlsx")

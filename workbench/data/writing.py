@@ -1,6 +1,7 @@
 """Tables as Excel, CSV and Parquet files, in which users' text stays text."""
 
 import codecs
+import io
 import math
 import os
 import re
@@ -8,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pandas as pd
 import pyarrow as pa
@@ -124,6 +126,7 @@ def _write_xlsx(table: Any, path: Path, task: Task) -> None:
     from openpyxl import Workbook
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
+    from openpyxl.writer.excel import ExcelWriter
 
     _check_fits_sheet(table)
     workbook = Workbook(write_only=True)
@@ -142,16 +145,27 @@ def _write_xlsx(table: Any, path: Path, task: Task) -> None:
     names = [excel_cell(sheet, name) for name in table.column_names]
     for cell in names:
         cell.font = Font(bold=True)
-    with path.open("wb") as file:
+    with _StoppableFile(path, task) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive:
         try:
             sheet.append(names)
             for part in _slices(table, 5_000, task):
                 for row in zip(*(_decoded(cells).to_pylist() for cells in part.columns), strict=True):
                     sheet.append([stored(value) for value in row])
-        except BaseException:
+        finally:
             sheet.close()
-            raise
-        workbook.save(file)
+        ExcelWriter(workbook, archive).save()
+
+
+class _StoppableFile(io.BufferedWriter):
+    """Packing a large sheet is one long call, which only its writes can interrupt."""
+
+    def __init__(self, path: Path, task: Task) -> None:
+        super().__init__(io.FileIO(path, "w"))
+        self._task = task
+
+    def write(self, data: Any) -> int:
+        self._task.check()
+        return super().write(data)
 
 
 def excel_cell(sheet: Any, value: Any) -> Any:

@@ -1,5 +1,6 @@
 import io
 import random
+import struct
 import subprocess
 import sys
 import threading
@@ -41,13 +42,21 @@ def joined(delimiter=",", end="\n"):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
-@pytest.mark.parametrize("delimiter", [",", ";", "\t", "|", "，", ", ", "  "])
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", "|", "，", "；", ", ", "  ", "\u3000"])
 def test_encodings_and_delimiters(read_bytes, records, encoding, delimiter):
     assert records(read_bytes(joined(delimiter, "\r\n").encode(encoding))) == ROWS
 
 
 @pytest.mark.parametrize(
-    "text", [joined(end="\r"), "sep=:\n" + joined(":"), joined() + "\x1a", joined("\t"), HTML]
+    "text",
+    [
+        joined(end="\r"),
+        "sep=:\n" + joined(":"),
+        joined() + "\x1a",
+        joined("\t"),
+        HTML,
+        HTML.replace("<html><body>", "<h2>名单</h2>"),
+    ],
 )
 def test_text_under_any_name(read_bytes, records, text):
     assert records(read_bytes(text.encode(), "export.xls")) == ROWS
@@ -86,6 +95,87 @@ def test_cutting_a_file_into_pieces_never_cuts_a_cell(read_bytes, monkeypatch, e
 )
 def test_two_chinese_names_are_enough_to_tell_the_encoding(read_bytes, names):
     assert ",".join(read_bytes(f"{names}\n1,2\n3,4\n".encode("gbk")).frame) == names
+
+
+@pytest.mark.parametrize("word", ["职业", "女", "良", "年龄"])
+def test_a_lone_word_s_encoding_is_always_told_and_one_click_puts_it_right(read_bytes, word):
+    data = f"id,{word}\n1,2\n3,4\n".encode("gbk")
+    reading = read_bytes(data)
+    (note,) = reading.notes
+    if word not in reading.frame:
+        reading = read_bytes(data, encoding=note.fixes[0].value)
+    assert list(reading.frame) == ["id", word]
+
+
+def test_plain_and_chinese_commas_typed_in_one_file(read_text, records):
+    for count in (1, 2, 5):
+        assert records(read_text(joined().replace(",", "，", count))) == ROWS
+    assert records(read_text("a,b\n1,好，快\n2,差\n3\n"))[1] == [1, "好，快"]
+
+
+@pytest.mark.parametrize("suffix", ["xls", "xlsm", "ods", "html"])
+def test_a_formatted_report_reads_the_same_however_it_was_saved(records, suffix):
+    names, *rows = records(read(FILES / f"marks.{suffix}"))
+    assert names[:8] == ["班级", "学号", "姓名", "成绩_语文", "成绩_数学", "出勤", "日期", "费用"]
+    assert rows[1] == [
+        "一班",
+        "000045",
+        "李 四",
+        72,
+        0,
+        0.8,
+        pd.Timestamp("2024-03-06"),
+        0,
+        "11010119900307123X",
+        None,
+    ]
+    assert [row[:2] for row in rows[2:]] == [["二班", "100001"], ["二班", "000007"]]
+
+
+def test_a_format_of_zeros_never_rounds_a_value(workbook, records):
+    path = workbook([[None, "code", "size"], [None, 7, 1.5], [None, 12, 2]])
+    book = openpyxl.load_workbook(path)
+    for cell in (*book.active["B"], *book.active["C"]):
+        cell.number_format = "000"
+    book.save(path)
+    assert records(read(path))[1:] == [["007", 1.5], ["012", 2]]
+
+
+def test_names_in_an_html_table_of_their_own(read_text, records):
+    page = "<div><table><tr><th>a<th>b</table><table><tr><td>p<td>x<tr><td>q<td>y</table>"
+    assert records(read_text(page)) == [["a", "b"], ["p", "x"], ["q", "y"]]
+
+
+def test_binary_workbook(read_bytes, records):
+    def record(kind, body=b""):
+        return bytes([kind] if kind < 128 else [kind % 128 + 128, kind // 128]) + bytes([len(body)]) + body
+
+    def text(value):
+        return struct.pack("<I", len(value)) + value.encode("utf-16-le")
+
+    cells = b""
+    for number, row in enumerate(ROWS):
+        cells += record(0, struct.pack("<I21x", number))
+        for column, value in enumerate(row):
+            kind, body = (6, text(value)) if isinstance(value, str) else (5, struct.pack("<d", value))
+            cells += record(kind, struct.pack("<I4x", column) + body)
+    link = '<Relationships><Relationship Id="r" Type="{}" Target="{}"/></Relationships>'
+    kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/"
+    parts = {
+        "_rels/.rels": link.format(kinds + "officeDocument", "xl/workbook.bin"),
+        "xl/_rels/workbook.bin.rels": link.format(kinds + "worksheet", "worksheets/sheet1.bin"),
+        "xl/workbook.bin": record(156, bytes(8) + text("r") + text("S")) + record(144) + record(132),
+        "xl/worksheets/sheet1.bin": record(148, struct.pack("<4I", 0, 3, 0, 2))
+        + record(145)
+        + cells
+        + record(146)
+        + record(130),
+    }
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    assert records(read_bytes(data.getvalue(), "t.xlsb")) == ROWS
 
 
 def test_pasted_cells(records):
@@ -174,10 +264,11 @@ def test_the_samples_lose_nothing(name):
 
 
 def test_spss_labels_levels_and_declared_missing_values(tmp_path, records):
-    path = tmp_path / "调查.sav"
+    path = tmp_path / "调查.zsav"
     pyreadstat.write_sav(
         pd.DataFrame({"满意": [3.0, 1, 2, 9], "age": [30.0, 999, 41, 52], "code": ["01", "02", "", "NA"]}),
         str(path),
+        compress=True,
         variable_value_labels={"满意": {1: "低", 2: "中", 3: "高", 9: "拒答"}, "age": {52: "52 or over"}},
         missing_ranges={"满意": [9], "age": [{"lo": 900, "hi": 999}]},
         variable_measure={"满意": "ordinal", "age": "scale"},
@@ -242,6 +333,9 @@ def test_a_sheet_too_large_for_the_memory_is_refused_and_the_process_lives(workb
     book = openpyxl.load_workbook(path)
     book.active["CL1000000"] = 1
     book.save(path)
+    with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as saved, zipfile.ZipFile(path, "w") as archive:
+        for name in saved.namelist():  # not every program states the sheet's size
+            archive.writestr(name, saved.read(name).replace(b'<dimension ref="A1:CL1000000"', b"<dimension"))
     script = (
         "import resource, sys, workbench; read = workbench.read_table;"
         "resource.setrlimit(resource.RLIMIT_DATA, (5 << 29, 5 << 29)); read(sys.argv[1])"
@@ -302,7 +396,16 @@ def sound_file(kind, workbook):
 
 @pytest.mark.parametrize(
     ("kind", "count"),
-    [("csv", 80), ("html", 40), ("xlsx", 40), ("parquet", 60), ("excel95_gbk.xls", 60), ("survey.sav", 2)],
+    [
+        ("csv", 80),
+        ("html", 40),
+        ("xlsx", 40),
+        ("parquet", 60),
+        ("excel95_gbk.xls", 60),
+        ("marks.ods", 20),
+        ("marks.xls", 30),
+        ("survey.sav", 2),
+    ],
 )
 def test_a_damaged_file_gives_a_table_or_a_workbench_error(workbook, read_bytes, kind, count):
     data, chance, refused = sound_file(kind, workbook), random.Random(5), 0

@@ -24,6 +24,7 @@ CLEAN = [
         "Exported by:,admin\nDate:,2024-01-05\n\n",
         "Report,,Year,2024\n\n",
         "Year,2024,,\n",
+        "Sales report,,,\nRegion,Coast,,2024/1/5\n",
         "Sales, by shop, for 2024\n",
         "# exported 2024-01-05, by admin, all shops, all kinds, final\n# version 2\n",
         "2024\n",
@@ -56,6 +57,11 @@ def test_what_stands_above_the_names_is_left_out(read_text, records, above):
         "共4条记录\n",
         "\nchecked\n",
         "Exported:,2024-01-05\n",
+        ",,,2024年1月5日\n",
+        "各店平均,,127.8,41.44\n",
+        "Averages,,127.75,41.4\n",
+        "最高,,240,81.25\n及格人数,,4,4\n及格率,,100%,50%\n",
+        "Total sales,,511,165.75\n",
         ",,,\n,,,\n \n",
     ],
 )
@@ -68,6 +74,9 @@ def test_what_stands_below_the_records_is_left_out(read_text, records, below):
     [
         "Total,fuel,70,22",
         "Total Wine,mall,3,1",
+        "Total Wine,,3,1",
+        "Total Wine,mall,511,1",
+        "人数,,3,1",
         "Central,mall,511,165.75",
         "合计路店,mall,12,5",
         "Average,mall,100,40",
@@ -86,7 +95,18 @@ def test_a_last_record_is_not_taken_for_a_total_or_a_note(read_text, last):
 
 
 @pytest.mark.parametrize(
-    "second", [",,pcs,USD", ",,(单),（万元）", "门店,类型,订单数,销售额", "---,---,---,---", ",,,"]
+    "second",
+    [
+        ",,pcs,USD",
+        ",,(单),（万元）",
+        "门店,类型,订单数,销售额",
+        "---,---,---,---",
+        ",,,",
+        "(1),(2),(3),(4)",
+        "甲,乙,1,2",
+        "栏次,,1,2",
+        ",,满分500,满分100",
+    ],
 )
 def test_units_and_descriptions_under_the_names_are_left_out(read_text, records, second):
     assert records(read_text(NAMES + second + "\n" + BODY)) == CLEAN
@@ -155,6 +175,19 @@ def test_a_second_table_is_pointed_out(read_text, records):
         ("0,1,2\n5,6,1\n7,8,3\n", ["0", "1", "2"], 2),
         ("dose,10,50\nA,0.5,0.7\nB,0.1,0.2\n", ["dose", "10", "50"], 2),
         ("shop,2024-01-01,2024-02-01\nA,5,6\nB,7,8\n", ["shop", "2024-01-01", "2024-02-01"], 2),
+        ("店,202401,202402\n东,5,6\n西,7,8\n", ["店", "202401", "202402"], 2),
+        ("nm,400.5,401.0,402.5\na,0.1,0.2,0.3\nb,0.2,0.3,0.1\n", ["nm", "400.5", "401.0", "402.5"], 2),
+        ("a,1.5,2.5,3.5\nb,2.1,0.2,0.3\nc,0.2,4.3,0.1\n", ["field1", "field2", "field3", "field4"], 3),
+        ("吸烟,患病\n吸烟,患病\n吸烟,未患病\n不吸烟,未患病\n", ["吸烟", "患病"], 3),
+        ("姓名,联系,\n,城市,邮箱\n张,北京,a@b\n李,上海,c@d\n", ["姓名", "联系_城市", "联系_邮箱"], 2),
+        ("调查,\n吸烟,患病\n不吸烟,患病\n吸烟,未患病\n", ["吸烟", "患病"], 2),
+        ("n,loss\n1,Part\n2,Part\n3,All\n4,Part\n", ["n", "loss"], 4),
+        ("性别,备注\n男,\n女,\n男,\n注：抽样,\n", ["性别", "备注"], 3),
+        ("评论\n很好，下次再来\n不错，推荐\n太贵了，不值\n一般\n", ["评论"], 4),
+        ("comment\nGood, will return\nBad, too slow\nFine, thanks\n", ["comment"], 3),
+        ("名单\n姓名，年龄\n张三，20\n李四，21\n", ["姓名", "年龄"], 2),
+        ("Date of birth\n5 Mar 2004\n6 Apr 2001\n", ["Date of birth"], 2),
+        ("色泽 根蒂 好瓜\n青绿 蜷缩 是\n乌黑 硬挺 否\n", ["色泽", "根蒂", "好瓜"], 2),
         ("name,city\nAda,York\nBen,Bath\n", ["name", "city"], 2),
         (",city\nAda,York\nBen,Bath\n", ["field1", "city"], 2),
         ("People,,\nname,city,job\nAda,York,cook\nBen,Bath,cook\n", ["name", "city", "job"], 2),
@@ -248,6 +281,8 @@ def test_the_rows_can_be_given(read_text, records):
     ("text", "cause"),
     [
         ("", "empty"),
+        ('[{"a":1,"b":2},\n{"a":3,"b":4}]', "JSON"),
+        ("%PDF-1.4\n1 0 obj\n", "PDF"),
         (",,\n \n", "empty"),
         ("a,b\n", "no data"),
         ('a,b\n"x\ny",1\nz,2\nFlat 2, Park Row,3\nw,4\n', "Line 5"),
@@ -260,3 +295,13 @@ def test_the_rows_can_be_given(read_text, records):
 def test_refusals_name_the_cause(read_text, text, cause):
     with pytest.raises(WorkbenchError, match=cause):
         read_text(text)
+
+
+def test_an_average_is_recognised_when_rounded_half_up(read_text):
+    assert len(read_text("姓名,分数\n甲,90\n乙,65\n丙,81\n丁,77\n平均分,78.3\n").frame) == 4
+
+
+def test_a_financial_database_s_rows_about_each_series_are_left_out(read_text):
+    about = "指标名称,GDP,CPI\n频率,季,月\n单位,亿元,%\n指标ID,M01,M02\n来源,统计局,统计局\n"
+    frame = read_text(about + "".join(f"2020-0{n}-28,{n}.5,{n}\n" for n in range(1, 7))).frame
+    assert (list(frame), frame["CPI"].tolist()) == (["指标名称", "GDP", "CPI"], [1, 2, 3, 4, 5, 6])

@@ -21,15 +21,18 @@ _MONTH = (
 _NTH = "(?:st|nd|rd|th)?"
 _WEEKDAY = r"(?: ?\(?(?:星期|周|週)[一二三四五六日天]\)?)?"
 _TIME = (
-    r"(?:(?:t|,? +)?(?P<half>上午|下午)? ?(?P<hour>\d{1,2})[:时時点](?P<minute>\d{1,2})分?"
+    r"(?:(?:t|,? +)?(?P<half>上午|下午)? ?(?P<hour>\d{1,2})[:时時点](?P<minute>\d{1,2})?分?"
     r"(?::?(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?秒?)? ?(?P<suffix>am|pm)?"
     r" ?(?:z|utc|gmt)?(?:(?P<east>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?)?"
 )
-ANY_DATE = (
+_DATE = (
     rf"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<first>\d{{4}}|\d\d?|{_MONTH}){_NTH}"
     rf"(?P<mark>[-/. 年]) ?(?P<middle>\d\d?|{_MONTH}){_NTH}(?:[-/., 月]|\.,) ?"
     rf"(?P<last>\d{{4}}|\d\d?)[日号號]?{_WEEKDAY}{_TIME}$"
 )
+_SAS = rf"^(\d\d)({_MONTH})(\d\d|\d{{4}})(?::(\d\d:\d\d:\d\d))?$"  # 05MAR2024
+_ORACLE = r"^(\d\d)-(\d\d?)月 ?-(\d\d|\d{4})$"  # 05-3月 -24
+ANY_DATE = "|".join([_DATE, _SAS, _ORACLE])
 _ORDERS = {"dmy": (2, 1, 0), "mdy": (2, 0, 1), "ymd": (0, 1, 2)}
 FIRST_SHORT_YEAR = 1950
 CODED_DATES = ((10_000, 60_000), (19_000_100, 21_000_000))
@@ -64,7 +67,10 @@ def parse_dates(words: Any, order: str) -> Dates:
         words.slice(0, 20).cast(pa.timestamp("us"))
         return Dates(np.array(words.cast(pa.timestamp("us")), "datetime64[us]"))
     except pa.ArrowInvalid:
-        parts = pc.extract_regex(pc.utf8_lower(words), ANY_DATE)
+        words = pc.replace_substring_regex(pc.utf8_lower(words), _SAS, r"\1-\2-\3 \4")
+        parts = pc.extract_regex(
+            pc.utf8_rtrim(pc.replace_substring_regex(words, _ORACLE, r"\3年\2月\1"), " "), _DATE
+        )
 
     def part(name: str) -> Any:
         return pc.struct_field(parts, name)

@@ -14,6 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from workbench.data.reading.dates import ANY_DATE
 from workbench.data.reading.encoding import Text, not_a_table
 from workbench.data.reading.grid import Cells, Grid, matches
 from workbench.data.reading.limits import check_shape
@@ -31,14 +32,16 @@ DELIMITERS = {
     "|": N_("Vertical bar"),
     "space": N_("Spaces"),
     "，": N_("Chinese comma"),
+    "；": N_("Chinese semicolon"),
     "none": N_("None: one field"),
 }
 
-_UNUSED = "\x1f"
+_UNUSED, _WIDE_SPACE = "\x1f", "\u3000"
 _CHARACTERS = {"tab": "\t", "\\t": "\t", "space": " ", "none": _UNUSED, "comma": ",", "semicolon": ";"}
 _QUOTES = {"double": '"', "single": "'", "none": ""}
-_CANDIDATES = ",\t;|，"
+_CANDIDATES = ",\t;|，；"
 _HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_OTHER_FORMAT = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|%PDF-|\{\\rtf|MIME-Version:')
 _SAMPLE_CHARACTERS, _SAMPLE_ROWS = 6_000, 1_000
 _PIECE_BYTES = 2**22
 _CHEAP_WIDTH = 50  # wider files have their lines counted first, to be refused early
@@ -53,7 +56,7 @@ class _Dialect:
 
     def rows(self, lines: Any, strict: bool = False) -> Any:
         if self.delimiter == " ":
-            lines = (line.strip(" ").replace("\t", " ") for line in lines)
+            lines = (line.replace("\t", " ").replace(_WIDE_SPACE, " ").strip(" ") for line in lines)
         return csv.reader(
             lines,
             delimiter=self.delimiter,
@@ -67,10 +70,30 @@ class _Dialect:
 def delimited_grid(text: Text, account: Account) -> Grid:
     with text.lines() as lines:
         sample = lines.read(_SAMPLE_CHARACTERS) + lines.readline(_SAMPLE_CHARACTERS)
+    if _OTHER_FORMAT.match(sample):
+        raise WorkbenchError(
+            _("It is JSON, PDF, RTF or a web archive, not a table. Save its data as .xlsx or .csv.")
+        )
+    if not account.options.delimiter and _mixes_commas(sample):
+        with text.lines() as lines:
+            whole = lines.read()
+        if _mixes_commas(whole):
+            text, sample = Text(whole.replace("，", ",").encode(), "utf-8"), sample.replace("，", ",")
+            fix = Fix(_("Only the plain comma"), "delimiter", ",")
+            account.guessed(_("Both the plain and the Chinese comma were taken to part the fields."), fix)
     hint = _HINT.match(sample)
     if hint:  # its line stays, blank, so that rows keep their numbers
         text = replace(text, start=text.start + len(hint[0].encode(text.codec)))
     return _grid(text, _dialect(sample.replace("\0", ""), hint[1] if hint else None, account), account.task)
+
+
+def _mixes_commas(text: str) -> bool:
+    """Typed with the input method now on, now off: the rows are equally long only if both kinds count."""
+    if "，" not in text or "," not in text or any(mark in text for mark in '"\t'):
+        return False
+    lines = [line for line in text.splitlines() if "," in line or "，" in line]
+    plain, wide = (np.array([line.count(comma) for line in lines]) for comma in ",，")
+    return bool(np.ptp(plain) and not np.ptp(plain + wide))
 
 
 def _dialect(sample: str, hinted: str | None, account: Account) -> _Dialect:
@@ -118,12 +141,17 @@ def _sample_rows(sample: str, dialect: _Dialect) -> list[list[str]]:
 
 
 def _is_one_column(sample: str, dialect: _Dialect) -> bool:
-    """Under a lone name, the delimiter is a part of the values: rare, or inside numbers."""
+    """Under a lone name, the delimiter is a part of the values: rare, or inside numbers or prose."""
     rows = _sample_rows(sample, dialect)
     if not rows or len(rows[0]) > 1:
         return False
     split = [row for row in rows if len(row) > 1]
     if matches(pa.array([dialect.delimiter.join(row) for row in split], pa.string()), ANY_NUMBER).all():
+        return True
+    is_prose = dialect.delimiter in "，；" or sample.count(dialect.delimiter) == sample.count(", ")
+    if is_prose and not (
+        _has_number(split[len(split) // 2]) or max(map(len, split)) == min(map(len, split)) > 2
+    ):
         return True
     first = rows.index(split[0])
     table = [row for row in rows[first : first + 3] if len(row) == len(split[0])]
@@ -137,7 +165,14 @@ def _is_spaced(sample: str, dialect: _Dialect) -> bool:
     widths = {len(row) for row in rows[1:]}
     if len(widths) != 1 or len(rows[0]) < 2 or widths.pop() - len(rows[0]) not in (0, 1):
         return False
-    return len(rows[0]) > 3 or bool(matches(pa.array(rows[-1]), ANY_NUMBER).any())
+    if matches(pa.array([" ".join(rows[-1])]), ANY_DATE).all():
+        return False
+    are_chinese = all(len(name) > 1 and not name.isascii() for name in rows[0])  # one name has no spaces
+    return len(rows[0]) > 3 or are_chinese or _has_number(rows[-1])
+
+
+def _has_number(row: list[str]) -> bool:
+    return bool(matches(pa.array([cell.strip() for cell in row]), ANY_NUMBER).any())
 
 
 def _grid(text: Text, dialect: _Dialect, task: Task) -> Grid:
@@ -189,7 +224,9 @@ def _parsed(piece: bytes, dialect: _Dialect, width: int) -> list[Any]:
     if b"\0" in piece:  # the parser would cut the cell short
         raise not_a_table()
     delimiter = dialect.delimiter
-    if not delimiter.isascii():  # the parser takes only a delimiter of one byte
+    if delimiter == " ":
+        piece = piece.replace(_WIDE_SPACE.encode(), b" ")
+    elif not delimiter.isascii():  # the parser takes only a delimiter of one byte
         piece, delimiter = piece.replace(delimiter.encode(), _UNUSED.encode()), _UNUSED
     frame = pd.read_csv(
         io.BytesIO(piece),

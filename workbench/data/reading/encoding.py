@@ -30,7 +30,7 @@ ENCODINGS = {
 # Each further candidate makes short Chinese files likelier to be misread; Korean does so most.
 _DETECTED = ("utf-8", "gb18030", "big5hkscs", "cp932", "cp1252", "cp1250", "cp1251")
 _BLOCK_BYTES, _SAMPLE_BYTES = 2**18, 2**14
-_FEWEST_TELLING_BYTES = 8
+_FEWEST_TELLING_BYTES, _FIRST_OF_THREE_BYTES = 8, 0xE0
 _PUNCTUATION = re.compile(rb"[\x00-\x2f;]+")  # bytes that are no part of any longer character
 _LONGEST_CELL_LINES = 1_000
 
@@ -95,18 +95,21 @@ def as_text(path: Path, account: Account) -> Text:
     account.used["encoding"] = codec
     if b"\0" in start.rstrip(b"\0") and not codec.startswith(("utf-16", "utf-32")):
         raise not_a_table()
-    if sample and not codec.startswith("utf"):
+    mark = "\ufeff".encode(codec, "ignore")
+    marked = len(mark) if start.startswith(mark) else 0
+    is_legacy = not codec.startswith("utf")
+    # A word or so fits several encodings. 职业 in GBK is even valid UTF-8, though not as Chinese.
+    is_sure = sum(byte > 127 for byte in sample) >= _FEWEST_TELLING_BYTES
+    if sample and not marked and (is_legacy or not (is_sure or max(sample) >= _FIRST_OF_THREE_BYTES)):
         message = _("The encoding was taken to be {encoding}. If the text looks garbled, choose another.")
         fixes = [
             Fix(title, "encoding", other)
             for other, title in (("gb18030", "GBK"), ("big5hkscs", "Big5"))
             if other != codec
         ]
-        is_sure = sum(byte > 127 for byte in sample) >= _FEWEST_TELLING_BYTES
-        tell = account.guessed if is_sure else account.warn
+        tell = account.warn if is_legacy and not is_sure else account.guessed
         tell(message.format(encoding=_(ENCODINGS.get(codec, codec))), *fixes)
-    mark = "\ufeff".encode(codec, "ignore")
-    return Text(path, codec, len(mark) if start.startswith(mark) else 0)
+    return Text(path, codec, marked)
 
 
 def not_a_table() -> WorkbenchError:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import count, pairwise
 
 import numpy as np
@@ -15,7 +16,8 @@ from workbench.language import _
 _MOST_NAME_ROWS = 4
 _LABEL = re.compile(r"[:：]")
 _COMMENT = re.compile(r"#|//|%")
-_YEAR = re.compile(r"(19|20)\d\d")
+_YEAR = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])?")
+_PLAIN_NUMBER = re.compile(r"(0|[1-9][0-9]{0,7})(\.[0-9]+)?")
 _BREAK_IN_CHINESE = re.compile(r"(?<=[^\x00-\x7f])\s*[\r\n]\s*(?=[^\x00-\x7f]|\()")
 
 
@@ -157,10 +159,13 @@ class _Head:
         """The words that are found again further down their column, other than in a copy of the row."""
         same = self.block.texts[row + 1 :] == self.block.texts[row]
         copies = same.all(axis=1) & (self._counts[row] > 1)
+        if not self._typed.any():
+            for negation in "不非未无無":  # the field 吸烟 holds 吸烟 and 不吸烟
+                same &= ~(self.block.texts[row + 1 :] == negation + self.block.texts[row]).any(axis=0)
         return np.asarray(same[~copies].any(axis=0) & (self.block.kinds[row] == Kind.WORD))
 
     def _is_years(self, row: int) -> bool:
-        """Years that head columns of something else."""
+        """Years, or months such as 202401, that head columns of something else."""
         values = self._values(row)
         if not values.any() or not all(map(_YEAR.fullmatch, self.block.texts[row, values])):
             return False
@@ -190,9 +195,12 @@ class _Head:
             if len(set(below[:, column])) <= len(below) / 3:
                 return False  # a name over categories
         texts = self.block.texts[row, values]
-        if len(texts) < 2 or not all(re.fullmatch(r"0|[1-9][0-9]{0,7}", text) for text in texts):
+        if len(texts) < 2 or not all(_PLAIN_NUMBER.fullmatch(text) for text in texts):
             return True
-        steps = [int(after) - int(before) for before, after in pairwise(texts)]
+        steps = [Decimal(after) - Decimal(before) for before, after in pairwise(texts)]
+        if any("." in text for text in texts):  # wavelengths or times, but only far from the values below
+            figures = [float(text) for text in below[:, values].ravel() if _PLAIN_NUMBER.fullmatch(text)]
+            return not (len(steps) > 1 and min(steps) > 0 and float(texts[0]) > 10 * max(figures, default=0))
         is_series = len(steps) > 1 and len(set(steps)) == 1
         over_fractions = all(any("." in text for text in column) for column in below[:, values].T)
         return not (min(steps) > 0 and (is_series or over_fractions))
@@ -218,7 +226,10 @@ class _Head:
             return False  # names with an empty corner, over a table of text
         later = [widths[each] for each in at[names + 1 :] if each < len(widths)]
         is_shorter = bool(later) and widths[at[row]] < np.median(later) - (not is_sure)
-        is_odd = is_sure and not self._is_names(row) and filled < np.median(self._counts[names:])
+        is_dated = Kind.DATE in self.block.kinds[row] and self._filled[names, self._left]
+        is_odd = (
+            is_sure and (is_dated or not self._is_names(row)) and filled < np.median(self._counts[names:])
+        )
         return bool(filled <= wanted / 2 or is_apart or is_labelled or is_shorter or is_odd)
 
     def _spans(self, row: int) -> list[Merge]:
@@ -260,4 +271,8 @@ class _Head:
         above = self.block.texts[row - 1]
         is_open = ~self._filled[row - 1] & np.maximum.accumulate(self._filled[row - 1])
         is_repeated = np.append(False, above[1:] == above[:-1]) & self._filled[row - 1]
+        if not self._typed.any():  # only the gaps can tell: each row fills the other's, and no record has any
+            gaps = ~self._filled[row] & self._filled[row - 1]
+            is_below = self._filled[row + 1 :, gaps | is_open].all()
+            return bool(gaps.any() and (is_open & self._filled[row]).any() and is_below)
         return bool(((is_open | is_repeated) & self._typed & (self.block.kinds[row] >= Kind.WORD)).any())

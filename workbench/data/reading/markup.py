@@ -13,12 +13,13 @@ from workbench.errors import WorkbenchError
 from workbench.language import _
 
 _START = re.compile(
-    r"\s*<(!doctype|!--|\?xml|(html|head|meta|body|table|style|div|form|link)[\s>])", re.IGNORECASE
+    r"\s*<(!doctype|!--|\?xml|(html|head|meta|body|table|style|div|form|link)[\s>]|[^\n]*>\s*<table[\s>])",
+    re.IGNORECASE,
 )
 _BREAK = "\0"
 
 
-@dataclass
+@dataclass(eq=False)
 class _Table:
     name: str
     rows: list[dict[int, str]] = field(default_factory=list)
@@ -28,6 +29,11 @@ class _Table:
     width: int = 0
     column: int = 0
     cell: tuple[int, list[str]] | None = None
+    tags: set[str] = field(default_factory=set)
+
+    @property
+    def is_only_heading(self) -> bool:
+        return self.tags == {"th"}
 
     def open_row(self, number: int = 0) -> None:
         self.close_cell()
@@ -75,13 +81,16 @@ class _Parser(HTMLParser):
         if tag == "worksheet":
             self._sheet_name = given.get("name", "")
         elif tag == "table":
-            self.tables.append(_Table(self._sheet_name or str(len(self.tables) + 1)))
+            # A page whose records scroll keeps their names in a table of its own, just before them.
+            if not (self.tables and self.tables[-1].is_only_heading and self.tables[-1] not in self._open):
+                self.tables.append(_Table(self._sheet_name or str(len(self.tables) + 1)))
             self._open.append(self.tables[-1])
         elif tag in ("script", "style", "comment"):
             self._hidden = True
         elif self._open and tag in ("tr", "row"):
             self._open[-1].open_row(count("index"))
         elif self._open and tag in ("td", "th", "cell"):
+            self._open[-1].tags.add(tag)
             across = max(count("colspan"), count("mergeacross") + 1)
             self._open[-1].open_cell(count("index"), across, max(count("rowspan"), count("mergedown") + 1))
         elif tag in ("br", "p", "div"):

@@ -58,6 +58,8 @@ def fits(words: Any, mark: Mark) -> Mask:
 
 def parse_numbers(words: Any, mark: Mark) -> Numbers:
     """`words` are trimmed and normalized. Each value is the float nearest to what is written."""
+    # The accounting format shows nothing owed as a currency sign and a dash.
+    words = pc.replace_substring_regex(words, rf"^({_CURRENCY}) *-$", r"\10")
     parts = pc.extract_regex(words, _pattern(_DIGITS[mark]))
 
     def part(name: str) -> Any:

@@ -14,7 +14,7 @@ from workbench.data.reading.words import cleaned
 from workbench.language import _
 
 _UNIT = re.compile(
-    r"[(\[（【].*[)\]）】]|.*(单位|單位).*|units?|[%‰°$€£¥￥℃].{0,2}|\S{1,6}/\S{1,6}"
+    r"[(\[（【].*[)\]）】]|.*(单位|單位).*|满分.*|units?|[%‰°$€£¥￥℃].{0,2}|\S{1,6}/\S{1,6}"
     r"|[kcmµμn]?(m[23²³]?|g|l|s|w|wh|v|a|pa|hz|j|mol)|t|h|ha|min|sec|lbs?|oz|ft|in|mmhg|bpm|ppm|pcs|usd|eur|cny|rmb|gbp"
     r"|(year|yr|month|day|hour|minute|second|point|dollar|yuan|percent|count)s?"
     r"|[十百千万萬亿億]*(元|美元|人|人次|户|戶|个|個|件|次|台|辆|吨|噸|亩|岁|歲|年|月|天|小时|分|分钟|秒|度|家)"
@@ -32,7 +32,12 @@ _NOTE = re.compile(
     re.IGNORECASE,
 )
 _LABEL = re.compile(r"\D{1,40}[:：](?!//)")
-_MOST_UNIT_ROWS = 3
+_ABOUT_SERIES = re.compile(
+    r"(频率|频度|单位|單位|指标\s*(id|代码)|(数据)?来源|国家|更新时间|时间区间|起始时间|结束时间|[栏列]次"
+    r"|frequency|units?|source|series id)[:：]?",
+    re.IGNORECASE,
+)
+_MOST_UNIT_ROWS = 10
 
 
 def find_records(grid: Grid, header: Header, filled_rows: Positions, account: Account) -> Positions:
@@ -105,7 +110,12 @@ def _repeated_names(grid: Grid, header: Header, rows: Positions) -> Positions:
 def _units(head: Block, kinds: Positions, header: Header) -> Positions:
     typed = kinds >= Kind.NUMBER
     for row in range(min(_MOST_UNIT_ROWS, len(head) - 1) + 1):
-        if row in (_MOST_UNIT_ROWS, len(head) - 1) or (head.kinds[row] >= Kind.NUMBER).any():
+        if row in (_MOST_UNIT_ROWS, len(head) - 1):
+            break
+        # Financial databases list each series' frequency, unit and source above its dates.
+        if (typed[0] and _ABOUT_SERIES.fullmatch(head.texts[row, 0])) or _numbers_columns(head.words(row)):
+            continue
+        if (head.kinds[row] >= Kind.NUMBER).any() or (row and not head.filled[row, typed].any()):
             break
         words = head.texts[row, typed & (head.kinds[row] == Kind.WORD)]
         are_units = sum(bool(_UNIT.fullmatch(word)) for word in words) > len(words) / 2
@@ -114,6 +124,14 @@ def _units(head: Block, kinds: Positions, header: Header) -> Positions:
         if not (are_units or is_rule or are_dashes or _describes(head, row, kinds, header)):
             break
     return head.rows[:row]
+
+
+def _numbers_columns(words: list[str]) -> bool:
+    """Official forms number their columns under the names: (1), (2), (3), or 甲, 乙, 1, 2."""
+    line = " ".join(words)
+    numbers = [int(digits) for digits in re.findall(r"[0-9]{1,9}", line)]
+    is_form = re.fullmatch(r"(甲 乙( 丙)?( 丁)?|[栏列]次)( \d+)+|([(（](\d+|[甲乙丙])[)）] ?){3,}", line)
+    return bool(is_form) and numbers == list(range(1, len(numbers) + 1))
 
 
 def _describes(head: Block, row: int, kinds: Positions, header: Header) -> bool:
@@ -135,11 +153,12 @@ def _footnotes(tail: Block, kinds: Positions) -> Positions:
     first = len(tail)
     for row in range(len(tail) - 1, 0, -1):
         text = tail.words(row)[0]
-        is_odd = tail.kinds[row, tail.filled[row].argmax()] == Kind.WORD and not _is_usual(tail, row)
+        is_text = np.isin(tail.kinds[row], (Kind.WORD, Kind.DATE)) & ~(typed & (tail.kinds[row] == kinds))
+        is_odd = is_text[tail.filled[row].argmax()] and not _is_usual(tail, row)
         is_marked, has_colon = is_odd and bool(_NOTE.match(text)), is_odd and bool(_LABEL.match(text))
         is_sparse = counts[row] <= usual / 2 or ((is_marked or has_colon) and counts[row] < usual)
         is_apart = gaps[row] and sum(gaps) <= max(len(tail) / 4, 2)
-        has_stray = (tail.kinds[row, typed] == Kind.WORD).any()
+        has_stray = is_text[typed].any()
         if (tail.kinds[row, typed] == kinds[typed]).any():
             is_spilt = is_sparse or has_stray or is_apart
             is_note = has_colon and ((is_marked and is_spilt) or text.endswith((":", "：")))
@@ -153,7 +172,7 @@ def _footnotes(tail: Block, kinds: Positions) -> Positions:
         is_misplaced = has_stray or is_total_label(tail.words(row - 1)[0])
         reads_as_note = (has_colon or is_prose) and (typed.any() or usual > 2)
         is_sure = is_marked or reads_as_note or (is_odd and is_misplaced)
-        if is_apart or (is_sure and (usual > 1 or typed.any())):
+        if is_apart or (is_sure and (len(kinds) > 1 or typed.any())):
             first = row
     return tail.rows[first:]
 

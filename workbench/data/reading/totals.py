@@ -17,16 +17,20 @@ _SUM = (
     r"[合总總小共累]\s*[计計]|汇总|匯總|总和|总数|^全\s*[国部省市]$"
     r"|\b(sub-?)?totals?\b|^(sum|all|overall|summe|gesamt)$"
 )
+_NAME = re.compile(r"total\W+\w.*|.*[合总總小共累][计計]\w{2,}", re.IGNORECASE)
+"""Labels that may as well be names: Total Recall, 合计路店."""
 _CERTAIN = re.compile(r"([合总總]\s*[计計]|grand total)\s*[:：]?", re.IGNORECASE)
 _SUBTOTAL = re.compile(r".*小\s*[计計]\s*[:：]?|sub-?total:?", re.IGNORECASE)
 _STATISTICS: dict[str, Callable[[Floats], Any]] = {
-    r"^(平均[值分数]?|均值|average|mean|avg)[:：]?$": np.mean,
+    r"^[^于於]*(平均|均[值分][:：]?$)|^(class |overall )?(averages?|mean|avg)[:：]?$": np.mean,
     r"^(最[高大][值分]?|max|maximum)[:：]?$": np.max,
     r"^(最[低小][值分]?|min|minimum)[:：]?$": np.min,
     r"^(中位数|median)[:：]?$": np.median,
     r"^(标准差|std|sd|stdev)[:：]?$": lambda values: np.std(values, ddof=1),
 }
-_LABEL = "|".join([_SUM, *_STATISTICS])
+_COUNT = r"^(不?及格|合格|优秀|優秀|通过|参考|实考)?(率|人[数數])[:：]?$|^(count|pass rate):?$"
+"""Figures that cannot be checked. They count as totals beside one that can."""
+_LABEL = "|".join([_SUM, _COUNT, *_STATISTICS])
 _LABEL_COLUMNS, _CHECKED_COLUMNS = 3, 8
 
 
@@ -61,23 +65,30 @@ def find_totals(
         agreeing += _agrees(values, places, labels)
     texts = np.array([labels[place] for place in places], object)
     is_trailing = places >= len(rows) - np.arange(len(places), 0, -1)
-    is_total = np.zeros(len(places), bool)
+    is_total, is_count = np.zeros((2, len(places)), bool)
     for text in dict.fromkeys(texts):
         same = texts == text
         is_sum = bool(re.search(_SUM, text, re.IGNORECASE))
+        is_name = bool(_NAME.fullmatch(text))
         if not is_sum:
             is_proved = is_trailing & (agreeing >= np.maximum(given - (given > 2), 1))
             is_proved &= (agreeing > 1) | (not text.isascii()) | (is_trailing.sum() > 1) | (lacking > 0)
         else:
-            is_proved = agreeing >= np.maximum(given / 3, 1)
+            is_proved = (
+                agreeing > given / 2 if is_name and not lacking else agreeing >= np.maximum(given / 3, 1)
+            )
+            if same.sum() == 1:  # amid the records, one figure adds up by chance too often: 3 is 1 + 2
+                is_proved &= is_trailing | (places == 0) | (agreeing > 1) | (not text.isascii())
         is_certain = bool(_SUBTOTAL.fullmatch(text) or (_CERTAIN.fullmatch(text) and same.sum() == 1))
         ends_table = bool(text) and same.sum() == 1 and bool(same[-1] and is_trailing[-1])
         if (
             is_proved[same].all()
             or (is_certain and (given[same].all() or lacking))
-            or (ends_table and is_sum and 0 < lacking == always.sum() - 1)
+            or (ends_table and is_sum and not is_name and 0 < lacking == always.sum() - 1)
         ):
             is_total |= same
+        elif re.search(_COUNT, text, re.IGNORECASE):
+            is_count |= same & is_trailing
         elif ends_table and given[-1] and (is_sum or not text.isascii()):
             message = _(
                 "Row {row}, “{text}”, was kept as a record: its figures are not those of the rows above."
@@ -88,7 +99,7 @@ def find_totals(
         elif _CERTAIN.fullmatch(text):
             message = _("{text} in {rows} may mark totals, but they do not add up and were kept as records.")
             account.warn(message.format(text=quoted([text]), rows=row_list(rows[places[same]])))
-    return rows.take(places[is_total])
+    return rows.take(places[is_total | (is_count & (is_total & is_trailing).any())])
 
 
 def _labels(grid: Grid, rows: Positions, kinds: Positions, ends: Sequence[Block]) -> dict[int, str]:
@@ -131,8 +142,7 @@ def _agrees(values: Floats, places: Positions, labels: dict[int, str]) -> Mask:
     for position in range(max(len(places) - 2 * len(_STATISTICS), 0), len(places)):
         for pattern, statistic in _STATISTICS.items():
             if re.search(pattern, labels[places[position]], re.IGNORECASE):
-                wanted = statistic(known)
-                agrees[position] = any(
-                    abs(round(wanted, digits) - stated[position]) < 1e-6 for digits in range(7)
-                )
+                figure = stated[position]
+                digits = next((digits for digits in range(6) if round(figure, digits) == figure), 6)
+                agrees[position] = abs(statistic(known) - figure) <= 0.5001 * 10.0**-digits
     return agrees

@@ -11,6 +11,7 @@ from workbench.data.reading.grid import Mask, mask, trimmed
 ERROR_CELLS = (
     *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
     *("#SPILL!", "#CALC!", "#GETTING_DATA", "#FIELD!", "#BLOCKED!", "#CONNECT!", "#BUSY!", "#UNKNOWN!"),
+    *(f"Err:{code}" for code in range(501, 541)),  # LibreOffice's
 )
 ALWAYS_MISSING = ("", "?", "？", "\\N", *ERROR_CELLS)
 LIKELY_MISSING = ("na", "n/a", "n.a.", "nan", "null", "<na>", "(null)", "nat")

@@ -8,6 +8,7 @@ import numpy as np
 import python_calamine as calamine
 
 from workbench.data.reading import limits
+from workbench.data.reading.appearance import ods_extent, ods_merges, padded, padded_columns
 from workbench.data.reading.grid import Grid, Merge, columns_of
 from workbench.data.reading.notes import Account
 from workbench.data.reading.sheets import named_sheet, tell_sheet
@@ -23,7 +24,7 @@ _COVER_NAME = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_COVER = 30
-_BYTES_PER_CELL = 32
+_BYTES_PER_CELL, _SURVEYED_BYTES = 32, 2**18
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
@@ -35,7 +36,7 @@ def workbook_grid(data: bytes, account: Account) -> Grid:
         _check_unpacked_size(data)
         # From a buffer, so that the contents decide the format, not the name.
         with calamine.CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
-            return _chosen_grid(workbook, account)
+            return _chosen_grid(workbook, data, account)
     except calamine.PasswordError:
         raise _locked() from None
     except (WorkbenchError, Cancelled, MemoryError):
@@ -53,18 +54,27 @@ def _check_unpacked_size(data: bytes) -> None:
             for name in archive.namelist():
                 if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
                     with archive.open(name) as sheet:
-                        _check_memory(sheet.read(4096))
+                        _check_memory(_xlsx_extent(sheet.read(_SURVEYED_BYTES)))
+                elif name == "content.xml":
+                    with archive.open(name) as content:
+                        _check_memory(ods_extent(content.read(_SURVEYED_BYTES)))
 
 
-def _check_memory(start: bytes) -> None:
+def _xlsx_extent(start: bytes) -> int:
+    """The cells that a sheet spans, by its first cells and by the corner that it states, if it does."""
+    places = re.findall(rb'(?:<c r="|<dimension ref="\w+:)([A-Z]{1,3})(\d{1,7})"', start)
+    letters = max((column for column, _row in places), key=lambda name: (len(name), name), default=b"")
+    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+    return int(width * max((int(row) for _column, row in places), default=0))
+
+
+def _check_memory(cells: int) -> None:
     """Raise MemoryError now: when calamine cannot get its memory, it ends the whole process."""
-    if corner := re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"', start):
-        width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
-        if (cells := width * int(corner[2])) <= limits.MOST_SHEET_CELLS:
-            np.empty(cells * _BYTES_PER_CELL, np.uint8)
+    if cells <= limits.MOST_SHEET_CELLS:
+        np.empty(cells * _BYTES_PER_CELL, np.uint8)
 
 
-def _chosen_grid(workbook: calamine.CalamineWorkbook, account: Account) -> Grid:
+def _chosen_grid(workbook: calamine.CalamineWorkbook, data: bytes, account: Account) -> Grid:
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
     if wanted := named_sheet(names, account):
@@ -80,7 +90,7 @@ def _chosen_grid(workbook: calamine.CalamineWorkbook, account: Account) -> Grid:
     chosen = None
     for name in candidates:
         account.task.check()
-        sheet, merges = _loaded(workbook, name)
+        sheet, merges = _loaded(workbook, data, name)
         is_table = sheet.height > 1 and (sheet.width > 1 or sheet.height > _LONGEST_COVER)
         if is_table or chosen is None or (chosen[0].height < 2 <= sheet.height):
             chosen = sheet, merges
@@ -97,24 +107,21 @@ def _chosen_grid(workbook: calamine.CalamineWorkbook, account: Account) -> Grid:
     # The rows start at the top of the sheet, but at its first used column.
     rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
     columns = columns_of(rows, height, sheet.width, account.task.part(0.6, 1.0))
-    return Grid(
-        columns,
-        [
-            Merge(top, first - left, bottom, last - left)
-            for (top, first), (bottom, last) in merges
-            if first >= left
-        ],
-    )
+    for column, digits in padded_columns(data, sheet.name).items():
+        if 0 <= column - left < len(columns):
+            columns[column - left] = padded(columns[column - left], digits)
+    shifted = (merge._replace(left=merge.left - left, right=merge.right - left) for merge in merges)
+    return Grid(columns, [merge for merge in shifted if merge.left >= 0])
 
 
 def _loaded(
-    workbook: calamine.CalamineWorkbook, name: str
-) -> tuple[calamine.CalamineSheet, list[tuple[tuple[int, int], tuple[int, int]]]]:
+    workbook: calamine.CalamineWorkbook, data: bytes, name: str
+) -> tuple[calamine.CalamineSheet, list[Merge]]:
     try:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
     except calamine.MergedCellsNotSupported:
-        return workbook.get_sheet_by_name(name, load_merged_cells=False), []
-    return sheet, sheet.merged_cell_ranges
+        return workbook.get_sheet_by_name(name, load_merged_cells=False), list(ods_merges(data, name))
+    return sheet, [Merge(*first, *last) for first, last in sheet.merged_cell_ranges]
 
 
 def _locked() -> WorkbenchError:
