@@ -68,6 +68,7 @@ def test_a_saved_stream_comes_back_whole_from_the_recent_files(open_window, tmp_
     user.window.commands.menus["file"].aboutToShow.emit()
     user.window.commands.recent.actions()[0].trigger()
     assert user.graph == graph and len(user.document.stream.models) == 1
+    assert [user.window.presenter.model] == list(user.document.stream.models.values())
     user.run()
     assert not user.document.modified
 

@@ -74,6 +74,12 @@ class Presenter(QObject):
     def forget(self, document: Document) -> None:
         self._showing.pop(document, None)
 
+    def show_saved(self, document: Document) -> None:
+        """A stream that comes with models shows its last one, before any run."""
+        held = (getattr(placed.node, "model", None) for placed in document.graph.nodes.values())
+        if models := [*filter(None, held), *document.stream.models.values()]:
+            self._show(document, _Showing(models[-1]))
+
     def show_model(self, model_id: str) -> None:
         """A model of the Models tab, with its records and analysis if its node still has them."""
         if document := self._document:
