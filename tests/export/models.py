@@ -40,6 +40,8 @@ LEARNERS = {
     "cart": (CART(pruning="none"), "y"),
     "cart priors": (CART(custom_priors=PRIORS, costs=COSTS, surrogates=0), "y"),
     "chaid": (CHAID(), "y"),
+    "chaid deep": (CHAID(alpha_split=1, alpha_merge=0.3, min_child=3, max_depth=4, costs=COSTS), "y"),
+    "chaid regression": (CHAID(method="exhaustive", alpha_split=1, min_child=2, max_depth=3), "amount"),
     "quest": (QUEST(), "passed"),
     "regression": (CART(pruning="none"), "amount"),
 }

@@ -70,6 +70,20 @@ def chi_square(rows: Floats, members: Longs, count: int, classes: int, by_likeli
 
 
 @helper
+def pearson_of_two(rows: Floats, first: int, second: int, classes: int) -> Outcome:
+    """The same for two groups, several times faster: merging many categories does little else."""
+    one, other = first * (classes + 1), second * (classes + 1)
+    weight, other_weight = rows[(one + classes) & POSITION], rows[(other + classes) & POSITION]
+    statistic, present = 0.0, 0
+    for label in range(classes):
+        own, others = rows[(one + label) & POSITION], rows[(other + label) & POSITION]
+        if own + others > 0:
+            statistic += (own * other_weight - others * weight) ** 2 / (own + others)
+            present += 1
+    return statistic / (weight * other_weight) if present > 1 else 0.0, present - 1.0, 0.0
+
+
+@helper
 def variance_ratio(rows: Floats, members: Longs, count: int) -> Outcome:
     """The F of a one-way analysis of variance; infinite if the groups differ and nothing else does."""
     whole, mean, between, within, size = 0.0, 0.0, 0.0, 0.0, 0.0

@@ -32,6 +32,7 @@ _VARIANTS: dict[str, list[tuple[str, dict[str, Any]]]] = {
         (N_("C&RT, 3 levels"), {"max_depth": 3}),
         (N_("C&RT, deep"), {"max_depth": 15, "min_parent": 0.004, "min_child": 0.002}),
     ],
+    "chaid": [(N_("Exhaustive CHAID"), {"method": "exhaustive"})],
     "bayes": [(N_("Naive Bayes"), {"structure": "naive"})],
     "svm": [(N_("SVM, linear"), {"kernel": "linear"})],
 }

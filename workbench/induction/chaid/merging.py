@@ -8,11 +8,11 @@ import math
 from typing import NamedTuple
 
 from workbench.induction.chaid.groups import Groups, add_row, compare, compare_all, join, likeness, sum_rows
-from workbench.induction.chaid.method import VARIANCE_RATIO, Merging
+from workbench.induction.chaid.method import PEARSON, VARIANCE_RATIO, Merging
 from workbench.induction.draft import halted
 from workbench.induction.instructions import lowest_bit
 from workbench.induction.kernel import helper
-from workbench.induction.significance import exceeds, log_p
+from workbench.induction.significance import exceeds, log_p, pearson_of_two
 from workbench.induction.tree import Floats, Longs
 
 MOST_TO_DIVIDE_EVERY_WAY = 10
@@ -82,7 +82,7 @@ def _most_alike(merging: Merging, groups: Groups, partners: Partners, shared: Lo
         for group in range(groups.fixed):
             if groups.leaders[group] == group and partners.of[group] != _NOBODY:
                 alike = partners.notes[group * _NOTED + _LIKENESS]
-                if top < 0 or exceeds(alike, most):
+                if top < 0 or (alike > most and exceeds(alike, most)):
                     top, most = group, alike
         if partners.of[top] != _STALE:
             return top
@@ -99,8 +99,11 @@ def _consider(merging: Merging, groups: Groups, partners: Partners, group: int, 
     for other in range(first, end):
         if groups.leaders[other] != other:
             continue
-        groups.members[0], groups.members[1] = group, other
-        statistic, freedom, residual = compare(merging, groups.rows, groups.members, 2, groups.spare)
+        if merging.test == PEARSON:
+            statistic, freedom, residual = pearson_of_two(groups.rows, group, other, merging.columns)
+        else:
+            groups.members[0], groups.members[1] = group, other
+            statistic, freedom, residual = compare(merging, groups.rows, groups.members, 2, groups.spare)
         if statistic <= notes[_BAR] or freedom > notes[_BAR_FREEDOM] or 0 < residual < 1:
             alike, partner = log_p(statistic, freedom, residual), partners.of[group]
             if (
@@ -112,7 +115,7 @@ def _consider(merging: Merging, groups: Groups, partners: Partners, group: int, 
                 bar = 1 / math.tan(math.exp(alike) * math.pi / 2) ** 2 if is_f else statistic
                 partners.of[group], notes[_LIKENESS] = other, alike
                 notes[_BAR], notes[_BAR_FREEDOM] = bar * (1 + 1e-6) + 1e-15, freedom
-        if groups.is_ordered:
+        if groups.is_ordered or not statistic:  # nothing is more alike than p = 1
             break
 
 
