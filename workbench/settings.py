@@ -1,8 +1,10 @@
 """Settings are declared once; dialogs, files, options and estimators are all made from the declaration."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Self
+from enum import Enum
+from types import NoneType, UnionType
+from typing import Any, ClassVar, Literal, Self, Union, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic.fields import FieldInfo
@@ -65,7 +67,7 @@ class Settings(Frozen):
                 title = next((title for choice, title in mark.choices if choice == value), "")
                 yield (
                     _(declared.title or name),
-                    _(title) if title else _worded(value),
+                    _(title) if title else worded(value),
                     value == declared.default,
                 )
 
@@ -107,7 +109,37 @@ def shown(declared: FieldInfo) -> Shown:
     return next((mark for mark in reversed(declared.metadata) if isinstance(mark, Shown)), Shown())
 
 
-def _worded(value: object) -> str:
+def pages(settings: type[Settings], leave_out: Iterable[str] = ()) -> dict[str, list[str]]:
+    """The names of the settings on each page; the first page has the title ""."""
+    found: dict[str, list[str]] = {"": []}
+    for name, declared in settings.model_fields.items():
+        if name not in leave_out and shown(declared).editor != "hidden":
+            found.setdefault(shown(declared).page, []).append(name)
+    return {page: names for page, names in found.items() if names}
+
+
+def kind_of(declared: FieldInfo) -> tuple[Any, bool]:
+    """A setting's type, and whether it may also be None."""
+    is_union = get_origin(declared.annotation) in (Union, UnionType)
+    kinds = get_args(declared.annotation) if is_union else (declared.annotation,)
+    return next(kind for kind in kinds if kind is not NoneType), NoneType in kinds
+
+
+def choices_of(declared: FieldInfo) -> list[tuple[object, str]]:
+    """Each value with its title; none for a setting that is not a choice."""
+    kind, optional = kind_of(declared)
+    titles = {value: _(title) for value, title in shown(declared).choices}
+    if get_origin(kind) is Literal:
+        values = list(get_args(kind))
+    elif isinstance(kind, type) and issubclass(kind, Enum):
+        values = list(kind)
+    else:
+        return list(titles.items())
+    choices = [(value, titles.get(value, str(value))) for value in values]
+    return [(None, titles.get(None, _("Automatic"))), *choices] if optional else choices
+
+
+def worded(value: object) -> str:
     if isinstance(value, bool):
         return _("Yes") if value else _("No")
     if isinstance(value, BaseModel):
@@ -115,5 +147,5 @@ def _worded(value: object) -> str:
     if value in (None, "", ()):
         return "–"
     if isinstance(value, tuple):
-        return "; ".join(map(_worded, value))
+        return "; ".join(map(worded, value))
     return f"{value:.15g}" if isinstance(value, float) else str(value)

@@ -34,6 +34,8 @@ def start(file: Path | None = None, demo: bool = False) -> int:
     guard.struck.connect(window.status.say)
     guard.install()
     share_interpreter(window)
+    if not (file or demo):
+        window.docks.greet()
     window.show()
 
     def begin() -> None:

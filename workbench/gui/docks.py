@@ -40,11 +40,12 @@ class Docks(QObject):
         messages: QWidget,
         outputs: QWidget,
         inspector: QWidget,
+        welcome: QWidget,
     ) -> None:
         super().__init__(window)
         self._window = window
         self._usual_state: QByteArray | None = None
-        """The arrangement to go back to, while one dock fills the window."""
+        """The arrangement to go back to, while one dock stands in for the others."""
         self._state_before_inspector: QByteArray | None = None
         self.all: list[QDockWidget] = []
         self.tree = self._dock("tree", _("Tree"), "tree", views.tree_or_model)
@@ -59,9 +60,28 @@ class Docks(QObject):
         self.output = self._dock("output", _("Output"), "histogram", outputs)
         self.inspector = self._dock("inspector", _("Inspector"), "why", inspector)
         self.inspector.setFeatures(QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
+        self.welcome = self._dock("welcome", _("Welcome"), "workbench", welcome)
+        self.welcome.setFeatures(QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
+        self.welcome.hide()
+        self.all.remove(self.welcome)  # it is no part of any arrangement
         window.setDockNestingEnabled(True)
         window.setTabPosition(_AREA.AllDockWidgetAreas, QTabWidget.TabPosition.South)
         window.setCorner(Qt.Corner.BottomRightCorner, _AREA.RightDockWidgetArea)
+
+    def greet(self) -> None:
+        """The welcome stands in for all docks until one of them is wanted. The canvas stays."""
+        self.go_back()
+        window = self._window
+        self._usual_state = window.saveState()
+        for dock in self.all:
+            dock.hide()
+        window.addDockWidget(_AREA.RightDockWidgetArea, self.welcome)
+        self.welcome.show()
+        window.resizeDocks([self.welcome], [window.width() // 2], _ACROSS)
+
+    def end_greeting(self) -> None:
+        if not self.welcome.isHidden():
+            self._shrink()
 
     def bring_forward(self, dock: QDockWidget) -> None:
         if not dock.isVisible():
@@ -120,8 +140,10 @@ class Docks(QObject):
             self.inspecting_changed.emit(False)
 
     def _shrink(self) -> bool:
-        """Whether a dock had filled the window."""
+        """Whether one dock had stood in for the others."""
         state, self._usual_state = self._usual_state, None
+        if not self.welcome.isHidden():
+            self._window.removeDockWidget(self.welcome)
         if state is not None:
             self._show_centre(not self.is_inspecting)
             self._window.restoreState(state)
@@ -187,6 +209,7 @@ class Docks(QObject):
         dock.setWidget(content)
         bar = _TitleBar(dock, glyph)
         bar.enlarge.clicked.connect(lambda: self.toggle_enlarged(dock))
+        bar.enlarge.setVisible(name != "welcome")
         bar.dismiss.clicked.connect(lambda: self._dismiss(dock))
         dock.setTitleBarWidget(bar)
         self.all.append(dock)

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPoint, QSize, Qt, Signal
-from PySide6.QtGui import QDrag, QKeyEvent
+from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QDrag, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QListView,
@@ -24,6 +24,8 @@ from workbench.stream.node import Node, Palette
 
 _FAVORITES = ("excel", "delimited", "type", "partition", "c50", "cart", "table", "analysis")
 _ICON = 36
+_MARGIN = 4
+_LEAST_TO_TYPE_IN = 100
 
 
 class NodeList(HintedList):
@@ -68,9 +70,12 @@ class NodePalette(QWidget):
         for title in self._groups:
             self.tabs.addTab(literal(title))
         self.search = search_box(_("Search nodes"))
+        self._search_width = self.search.width()
+        self.search.installEventFilter(self)
         self.strip = self._make_strip()
         top = QHBoxLayout()
-        top.setContentsMargins(0, 2, 4, 0)
+        top.setContentsMargins(0, 2, _MARGIN, 0)
+        top.setSpacing(0)
         top.addWidget(self.tabs, 1)
         top.addWidget(self.search)
         column = QVBoxLayout(self)
@@ -81,6 +86,7 @@ class NodePalette(QWidget):
         self.tabs.tabBarClicked.connect(self.search.clear)
         self.tabs.currentChanged.connect(self._fill)
         self.search.textChanged.connect(self._fill)
+        self.search.textChanged.connect(self._share_width)
         self.search.returnPressed.connect(self._send_first_match)
         self.strip.doubleClicked.connect(self.strip.send_current)
         self.strip.pressed.connect(self._pick)
@@ -89,6 +95,26 @@ class NodePalette(QWidget):
     def begin_search(self) -> None:
         self.search.setFocus()
         self.search.selectAll()
+
+    def current_kind(self) -> type[Node] | None:
+        """The node that the user is at, while the palette has the focus."""
+        is_here = self.strip.hasFocus() or (self.search.hasFocus() and self.search.text())
+        return self.kinds[max(self.strip.currentRow(), 0)] if is_here and self.kinds else None
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_width()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self._share_width()
+        return False
+
+    def _share_width(self) -> None:
+        """The search box gives way to the tabs: down to its icon, while it is not in use."""
+        spare = self.width() - self.tabs.sizeHint().width() - _MARGIN
+        is_used = self.search.hasFocus() or self.search.text()
+        least = _LEAST_TO_TYPE_IN if is_used else self.search.sizeHint().height() + _MARGIN
+        self.search.setFixedWidth(max(min(spare, self._search_width), least))
 
     def _make_strip(self) -> NodeList:
         strip = NodeList(_("No node matches. Try another word."), self._new_node)

@@ -31,6 +31,7 @@ from workbench.gui.status import StatusBar
 from workbench.gui.steering import Steering
 from workbench.gui.style import style_sheet
 from workbench.gui.views.results import ResultViews
+from workbench.gui.welcome import Welcome
 from workbench.gui.workspace import Workspace
 from workbench.language import _, ngettext
 from workbench.models.model import Model
@@ -63,7 +64,10 @@ class MainWindow(QMainWindow):
         self.generator = Generator(self.views, self.presenter, self.tabs)
         self.steering = Steering(self.workspace, self.running, self.presenter)
         self.inspecting = Inspecting(self.views, self.presenter, self.steering)
-        self.docks = Docks(self, self.views, self.manager, self.messages, self.outputs, self.inspecting.panel)
+        self.welcome = Welcome(self.workspace, self.opener)
+        self.docks = Docks(
+            self, self.views, self.manager, self.messages, self.outputs, self.inspecting.panel, self.welcome
+        )
         self.commands = Actions(self)
         self._lay_out()
         self._join()
@@ -123,6 +127,8 @@ class MainWindow(QMainWindow):
         self.workspace.current_changed.connect(self._retitle)
         self.workspace.removed.connect(self._forget)
         self.workspace.current_changed.connect(docks.go_back)
+        self.running.began.connect(docks.end_greeting)
+        self.opener.model_opened.connect(docks.end_greeting)
         self.running.ended.connect(self._show_run)
         self.running.ended.connect(self.steering.show_run)
         docks.inspecting_changed.connect(self.inspecting.set_open)

@@ -144,8 +144,7 @@ class Surface(QGraphicsView):
         painter.setPen(colors.muted)
         advice = _(
             "Excel, CSV, SPSS or Parquet; or paste a table with Ctrl+V.\n"
-            "To build a stream yourself, double-click nodes in the palette below.\n"
-            "New here? Choose Help > Open the Example."
+            "To build a stream yourself, double-click nodes in the palette below."
         )
         painter.drawText(room.adjusted(12, room.height() / 2 + 10, -12, 0), flags, advice)
         font = painter.font()

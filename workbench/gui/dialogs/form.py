@@ -1,10 +1,8 @@
 """A form generated from the declaration of some settings."""
 
 from collections.abc import Iterable
-from enum import Enum
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Any, get_args
 
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
@@ -18,18 +16,9 @@ from workbench.gui.dialogs.lists import FieldList, Recoding, Rows
 from workbench.gui.widgets import literal, tooltip
 from workbench.language import _
 from workbench.nodes.preparation import PreparationNode
-from workbench.settings import Settings, shown
+from workbench.settings import Settings, choices_of, kind_of, shown
 
 _MOST_RADIO_LETTERS = 40
-
-
-def pages(settings: type[Settings], leave_out: Iterable[str] = ()) -> dict[str, list[str]]:
-    """The names of the settings on each page; the first page has the title ""."""
-    found: dict[str, list[str]] = {"": []}
-    for name, declared in settings.model_fields.items():
-        if name not in leave_out and shown(declared).editor != "hidden":
-            found.setdefault(shown(declared).page, []).append(name)
-    return {page: names for page, names in found.items() if names}
 
 
 class Form(QWidget):
@@ -140,11 +129,8 @@ def _control(declared: FieldInfo, title: str, context: Context, suffix: str) -> 
         return controls.CountOrShare()
     if editor:
         return CostMatrix(context) if editor == "costs" else Priors(context)
-    is_union = get_origin(declared.annotation) in (Union, UnionType)
-    kinds = get_args(declared.annotation) if is_union else (declared.annotation,)
-    optional = NoneType in kinds
-    kind = next(kind for kind in kinds if kind is not NoneType)
-    if choices := _choices(declared, kind, optional):
+    kind, optional = kind_of(declared)
+    if choices := choices_of(declared):
         letters = sum(len(title) for _value, title in choices)
         few = len(choices) <= 3 and letters <= _MOST_RADIO_LETTERS
         return controls.Radios(choices) if few else controls.Choice(choices)
@@ -164,18 +150,6 @@ def _cell(declared: FieldInfo, title: str, context: Context) -> controls.Control
     if shown(declared).editor == "expression":
         return ExpressionBox(context, one_line=True)
     return _control(declared, title, context, "")
-
-
-def _choices(declared: FieldInfo, kind: Any, optional: bool) -> list[tuple[object, str]]:
-    titles = {value: _(title) for value, title in shown(declared).choices}
-    if get_origin(kind) is Literal:
-        values = list(get_args(kind))
-    elif isinstance(kind, type) and issubclass(kind, Enum):
-        values = list(kind)
-    else:
-        return list(titles.items())
-    choices = [(value, titles.get(value, str(value))) for value in values]
-    return [(None, titles.get(None, _("Automatic"))), *choices] if optional else choices
 
 
 def _limits(declared: FieldInfo, whole: bool) -> tuple[float, float]:

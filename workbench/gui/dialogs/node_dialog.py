@@ -28,16 +28,18 @@ from workbench.gui import theme
 from workbench.gui.background import Background
 from workbench.gui.canvas.shapes import node_icon
 from workbench.gui.dialogs.editor import Context, Editor
-from workbench.gui.dialogs.form import Form, pages
+from workbench.gui.dialogs.form import Form
 from workbench.gui.dialogs.preview import Preview
 from workbench.gui.dialogs.special import special_editor
 from workbench.gui.document import Document
 from workbench.gui.icons import icon
+from workbench.gui.node_help import show_node_help
 from workbench.gui.widgets import literal, note
 from workbench.language import _
 from workbench.nodes.preparation import PreparationNode
+from workbench.nodes.reference import first_page_title
+from workbench.settings import pages
 from workbench.stream.graph import NodeId, Placed
-from workbench.stream.node import Palette
 from workbench.stream.runner import Runner, keys
 
 
@@ -86,7 +88,6 @@ class NodeDialog(QDialog):
             taken = set(self.editor.values())
             for title, page in self.editor.pages.items():
                 self.tabs.addTab(page, literal(title))
-        first = _("Model") if node.palette is Palette.MODELING else _("Settings")
         for title, names in pages(type(node), taken).items():
             form = Form(type(node), names, self.context)
             form.changed.connect(self._check)
@@ -98,7 +99,7 @@ class NodeDialog(QDialog):
             scrolled.setWidget(form)
             form.setAutoFillBackground(False)
             scrolled.viewport().setAutoFillBackground(False)
-            self.tabs.addTab(scrolled, literal(_(title) if title else first))
+            self.tabs.addTab(scrolled, literal(_(title) if title else first_page_title(type(node))))
         annotations = QWidget()
         rows = QFormLayout(annotations)
         rows.addRow(_("Name"), self.name)
@@ -146,12 +147,14 @@ class NodeDialog(QDialog):
             ("cancel", _("Cancel"), self.reject),
             ("apply", _("&Apply"), self.apply),
             ("reset", _("R&eset"), self._load),
+            ("help", _("Help"), lambda: show_node_help(self, type(self._loaded.node))),
         ):
             button = self.buttons[key] = QPushButton(title, autoDefault=False)
             button.clicked.connect(act)
             row.addWidget(button)
         row.insertStretch(3)
         self.buttons["ok"].setDefault(True)
+        self.buttons["help"].setShortcut(Qt.Key.Key_F1)
         self.buttons["run"].setIcon(icon("run", theme.LIGHT.good.name()))
         self.buttons["reset"].setToolTip(_("Go back to the settings as last applied."))
         return row
