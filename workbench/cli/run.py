@@ -9,6 +9,8 @@ from pathlib import Path
 
 from workbench.cli.console import path_argument, progress_bar, say, show
 from workbench.cli.guarding import declare_force, guard
+from workbench.cli.running import declare_cluster
+from workbench.cluster import session
 from workbench.data.table import Table
 from workbench.data.writing import write_table
 from workbench.errors import WorkbenchError
@@ -41,9 +43,11 @@ def declare(parser: argparse.ArgumentParser, words: list[str]) -> None:
     about = _("how many records of each table to print. Default: %(default)s.")
     add("--rows", type=int, default=20, metavar="N", help=about)
     declare_force(parser)
+    declare_cluster(parser)
 
 
 def execute(arguments: argparse.Namespace, task: Task) -> None:
+    session.choose(arguments.cluster or session.LOCAL)
     graph = load_stream(arguments.stream).graph
     if not graph.nodes:
         raise WorkbenchError(

@@ -1,13 +1,16 @@
 """What the commands share: their data source, and running nodes on it."""
 
 import argparse
+from pathlib import Path
 
 from workbench.cli.console import path_argument, progress_bar, say
 from workbench.cli.options import declare_settings, given_settings
+from workbench.cluster import files, session
 from workbench.data.reading import ReadOptions
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.language import _
+from workbench.nodes.large import large_source
 from workbench.nodes.sources import source_for
 from workbench.stream.graph import NodeId
 from workbench.stream.node import Node, Result
@@ -41,7 +44,8 @@ class Chain:
         return result
 
     def table_after(self, node: Node) -> Table:
-        table = self.then(node).table
+        result = self.then(node)
+        table = result.table if result.large is None else result.large
         assert table is not None
         return table
 
@@ -61,5 +65,24 @@ def declare_reading(parser: argparse.ArgumentParser) -> None:
     declare_settings(parser, ReadOptions, _("reading the data (each is guessed unless given)"))
 
 
+def declare_cluster(parser: argparse.ArgumentParser) -> None:
+    about = _(
+        "for Parquet or CSV files larger than memory, such as 'parts/*.parquet': "
+        "work on a Dask cluster, either local or at a scheduler's address"
+    )
+    parser.add_argument("--cluster", metavar="ADDRESS", help=about)
+
+
+def data_files(arguments: argparse.Namespace) -> list[Path]:
+    return files.matching(arguments.data) or [arguments.data]
+
+
 def source(arguments: argparse.Namespace) -> Node:
-    return source_for(arguments.data, **given_settings(arguments, ReadOptions))
+    options = given_settings(arguments, ReadOptions)
+    if (address := getattr(arguments, "cluster", None)) is not None:
+        session.choose(address)
+        return large_source(arguments.data, **options)
+    if "*" in arguments.data.name and not arguments.data.exists():
+        message = _("{path} is a pattern. Only train and score take one, with --cluster local.")
+        raise WorkbenchError(message.format(path=arguments.data))
+    return source_for(arguments.data, **options)

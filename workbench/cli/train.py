@@ -5,7 +5,7 @@ import argparse
 from workbench.cli.console import Parser, path_argument, say, show
 from workbench.cli.guarding import declare_force, guard
 from workbench.cli.options import declare_settings, given_settings
-from workbench.cli.running import Chain, declare_data, declare_reading, source
+from workbench.cli.running import Chain, data_files, declare_cluster, declare_data, declare_reading, source
 from workbench.data.fields import Level, Role, Schema
 from workbench.data.partition import DEFAULT_SEED
 from workbench.errors import WorkbenchError
@@ -30,6 +30,7 @@ def declare(parser: argparse.ArgumentParser, words: list[str]) -> None:
     _declare_learner(parser)
     add("--save", type=path_argument, metavar="MODEL", help=_("write the model to this .model file"))
     declare_force(parser)
+    declare_cluster(parser)
 
     add = parser.add_argument_group(_("fields (each may be given several times)")).add_argument
     add("--ignore", action="append", default=[], metavar="FIELD", help=_("do not learn from this field"))
@@ -68,7 +69,7 @@ def execute(arguments: argparse.Namespace, task: Task) -> None:
     learner = kind.checked(**given_settings(arguments, kind))
     partition, analysis = _evaluation_nodes(arguments)
     if arguments.save:
-        guard(arguments.save, [arguments.data], arguments.force)
+        guard(arguments.save, data_files(arguments), arguments.force)
 
     chain = Chain(task)
     schema = chain.table_after(source(arguments)).schema

@@ -80,7 +80,7 @@ def _evaluate(table: Table, scoring: Scoring, folds: int, task: Task) -> Evaluat
     truth = Truth.of(table.frame[target.name], target)
     parts = _measured_parts(table, scoring, target, truth)
     measured_on = {part.records for part in parts}
-    notes = caveats(scoring, target, truth, measured_on)
+    notes = caveats(scoring, target, int(np.count_nonzero(~truth.known)), measured_on)
     cross_validated = scoring.cross_validated
     wanted = folds and measured_on == {Records.TRAINING} and not cross_validated
     if wanted and scoring.fit and scoring.learnt_from is not None:
@@ -97,7 +97,7 @@ def _evaluate(table: Table, scoring: Scoring, folds: int, task: Task) -> Evaluat
     )
 
 
-def caveats(scoring: Scoring, target: Field, truth: Truth, measured_on: set[Records]) -> list[str]:
+def caveats(scoring: Scoring, target: Field, left_out: int, measured_on: set[Records]) -> list[str]:
     """What should be known about any figure that is measured on these records."""
     notes = []
     if measured_on == {Records.TRAINING}:
@@ -118,7 +118,7 @@ def caveats(scoring: Scoring, target: Field, truth: Truth, measured_on: set[Reco
         notes.append(
             _("The model was built on other data. These figures are fair if it saw none of these records.")
         )
-    if left_out := int(np.count_nonzero(~truth.known)):
+    if left_out:
         message = ngettext(
             "{count:,} record has no value for “{target}” and is left out.",
             "{count:,} records have no value for “{target}” and are left out.",

@@ -50,7 +50,7 @@ def outcomes(entrant: Entrant, hit: Value | None, folds: int, task: Task) -> tup
         if len(counted := np.flatnonzero(rows & usable))
     ]
     measured_on = {each.records for each in found}
-    notes = caveats(scoring, target, truth, measured_on)
+    notes = caveats(scoring, target, int(np.count_nonzero(~truth.known)), measured_on)
     if folds and measured_on == {Records.TRAINING} and scoring.fit and scoring.learnt_from is not None:
         try:
             found.append(_held_out(scoring, target, hit, folds, task.part(0.1, 1)))

@@ -281,6 +281,7 @@ class Actions(QObject):
         )
         self.run_from_here = add(_("Run &From Here"), from_here, "Ctrl+Shift+E", when=self._nodes)
         self.stop = add(_("&Stop"), running.stop, "Ctrl+.;Shift+F5", when=lambda: running.current)
+        self.cluster = add(_("&Cluster…"), window.choose_cluster)
         self.run.setIcon(icon("run", green))
         self.run_from_here.setIcon(icon("run-from", green))
         self.stop.setIcon(icon("stop", theme.LIGHT.error.lighter(115).name()))

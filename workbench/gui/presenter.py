@@ -100,6 +100,8 @@ class Presenter(QObject):
             return
         showing = _gather(document, node_id)
         table = own.output if isinstance(own.output, Table) else own.table if records else None
+        if records and own.large is not None:
+            table = own.large.first_rows
         if table is None and not (own.model or isinstance(own.output, Analysis)):
             return
         if table is not None and table is not showing.scored:

@@ -11,6 +11,7 @@ from workbench.gui.actions import Actions
 from workbench.gui.background import Background
 from workbench.gui.canvas.tabs import CanvasTabs
 from workbench.gui.canvas.view import Canvas
+from workbench.gui.dialogs.cluster import ClusterDialog, use_preferred_cluster
 from workbench.gui.dialogs.node_dialog import NodeDialog
 from workbench.gui.docks import Docks
 from workbench.gui.document import Document
@@ -48,6 +49,7 @@ class MainWindow(QMainWindow):
         self._dress()
         self._preferences = QSettings(str(home / "window.ini"), QSettings.Format.IniFormat, self)
         self._last_export: dict[str, str] = {}
+        use_preferred_cluster(self._preferences)
         self.workspace = Workspace(self, self._preferences)
         self.running = Running(self)
         self.tabs = CanvasTabs(self.workspace)
@@ -99,6 +101,9 @@ class MainWindow(QMainWindow):
         dialog = ExportDialog(request, self.workspace.folder, self._last_export, self)
         dialog.said.connect(self.status.say)
         dialog.open()
+
+    def choose_cluster(self) -> None:
+        ClusterDialog(self._preferences, self).open()
 
     def run_from(self, document: Document, *node_ids: NodeId) -> None:
         self.running.run(document, document.graph.downstream(*node_ids))

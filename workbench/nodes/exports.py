@@ -1,6 +1,7 @@
 """The nodes that write records to a file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -11,6 +12,7 @@ from workbench.data.writing import check_destination, unknown_format, write_tabl
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _, ngettext
 from workbench.stream.node import Context, Node, Palette, Result
+from workbench.task import Task
 
 
 class FileExport(Node):
@@ -39,15 +41,16 @@ class FileExport(Node):
         return (self.destination,) if self.destination else ()
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
-        (table,), path = inputs, self.destination
+        return self.written(partial(write_table, inputs[0].frame), len(inputs[0]), context)
+
+    def written(self, write: Callable[[Path, Task], None], count: int, context: Context) -> Result:
+        path = self.destination
         if path is None:
             raise WorkbenchError(_("No file is chosen. Open this node and choose where to write."))
         check_destination(path, context.sources, path in context.replaceable)
-        write_table(table.frame, path, context.task)
-        message = ngettext(
-            "Wrote {count:,} record to {path}", "Wrote {count:,} records to {path}", len(table)
-        )
-        return Result(notes=(message.format(count=len(table), path=path),))
+        write(path, context.task)
+        message = ngettext("Wrote {count:,} record to {path}", "Wrote {count:,} records to {path}", count)
+        return Result(notes=(message.format(count=count, path=path),))
 
 
 class ExcelExport(FileExport):

@@ -165,7 +165,9 @@ def kept(table: Table, rows: NDArray[np.bool_]) -> Result:
     left = (
         table if rows.all() else with_remeasured_fields(table.take(np.flatnonzero(rows)), table.schema.names)
     )
-    text = ngettext(
-        "{kept:,} of {count:,} record is kept.", "{kept:,} of {count:,} records are kept.", len(table)
-    )
-    return Result(left, notes=(text.format(kept=len(left), count=len(table)),))
+    return Result(left, notes=(kept_note(len(left), len(table)),))
+
+
+def kept_note(left: int, count: int) -> str:
+    text = ngettext("{kept:,} of {count:,} record is kept.", "{kept:,} of {count:,} records are kept.", count)
+    return text.format(kept=left, count=count)

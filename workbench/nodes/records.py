@@ -64,6 +64,10 @@ class SampleNode(PreparationNode):
         rows = self._sampled(table)
         return kept(table, ~rows if self.discard else rows)
 
+    @property
+    def lot_seed(self) -> int:
+        return self.seed + _SAMPLE_SALT
+
     def _sampled(self, table: Table) -> NDArray[np.bool_]:
         if self.method == "first":
             return np.arange(len(table)) < self.records
@@ -74,7 +78,7 @@ class SampleNode(PreparationNode):
         # Numbered by position, so that records which share a row number are drawn one by one.
         by_position = Table(table.schema, table.frame.reset_index(drop=True))
         drawn = table if table.frame.index.is_unique or table.balanced else by_position
-        return np.asarray(deal(drawn, (share, 1 - share), self.seed + _SAMPLE_SALT, strata) == 0)
+        return np.asarray(deal(drawn, (share, 1 - share), self.lot_seed, strata) == 0)
 
 
 class SortKey(Settings):

@@ -12,6 +12,7 @@ from workbench.nodes.exports import EXPORTS
 from workbench.nodes.feature_selection import FeatureSelectionNode
 from workbench.nodes.filler import FillerNode
 from workbench.nodes.filter import FilterNode
+from workbench.nodes.large import LargeSource
 from workbench.nodes.merge import MergeNode
 from workbench.nodes.modeling import modeling_node
 from workbench.nodes.nugget import NuggetNode
@@ -29,6 +30,7 @@ MODELING_NODES = {key: modeling_node(learner) for key, learner in LEARNERS.items
 
 _KINDS: list[type[Node]] = [
     *SOURCES,
+    LargeSource,
     SelectNode,
     SampleNode,
     SortNode,

@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+from workbench.cluster.table import LargeTable
 from workbench.data.reading.notes import Note
 from workbench.data.table import Table
 from workbench.evaluation.results import Analysis, Scoring
@@ -47,6 +48,8 @@ class Result:
     """A source's notes in full, with the changes that overrule each guess."""
     scorings: tuple[Scoring, ...] = ()
     """Where the table's predictions came from. A node gives its own; the runner adds those upstream."""
+    large: LargeTable | None = None
+    """In place of `table`, if the records are not in memory."""
 
 
 @dataclass(frozen=True)

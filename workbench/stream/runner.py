@@ -15,6 +15,7 @@ from workbench.language import _, ngettext
 from workbench.steps.refitting import traced
 from workbench.stream.cache import ResultCache
 from workbench.stream.graph import Graph, NodeId
+from workbench.stream.large import needs_sample, run_large
 from workbench.stream.node import Context, Node, Output, Result
 from workbench.stream.references import lost_fields
 from workbench.task import Cancelled, Task
@@ -131,6 +132,9 @@ class Runner:
         for each in (each for each in graph.order if each in needed):
             if kept := self._cache.get(key_of[each]):
                 results[each] = kept
+                if kept.large is not None:  # a dialog sets no cluster to work
+                    results[each] = Result(kept.large.first_rows)
+                    sketched.add(each)
                 continue
             node = _node_to_run(graph, each)
             inputs = [results[source] for source in graph.inputs(each)]
@@ -210,7 +214,12 @@ def _tables(node: Node, inputs: list[Result]) -> list[Table]:
 
 def _run(node: Node, inputs: list[Result], context: Context) -> Result:
     tables = _tables(node, inputs)
-    result = node.run(tables, context)
+    if large := [each.large for each in inputs if each.large is not None]:
+        if len(inputs) > 1:
+            raise needs_sample(node)
+        result = run_large(node, large[0], context)
+    else:
+        result = node.run(tables, context)
     made = result.table
     if made is not None and any(made.making in (None, table.making) for table in tables):
         result = replace(result, table=traced(made, tables, node.remake))

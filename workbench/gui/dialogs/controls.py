@@ -102,6 +102,20 @@ class FileToWrite(Text):
             self.line.setText(name)
 
 
+class FilesToRead(FileToWrite):
+    """Choosing several files stands for all of their kind in the folder."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, "")
+
+    def _browse(self) -> None:
+        start = str(path.parent if (path := self.value()) else self._context.folder or "")
+        kinds = _("Parquet and CSV files") + " (*.parquet *.pq *.csv *.tsv *.txt)"
+        if names := QFileDialog.getOpenFileNames(self, _("Choose One File, or All"), start, kinds)[0]:
+            first = Path(names[0])
+            self.line.setText(str(first.with_name(f"*{first.suffix}") if names[1:] else first))
+
+
 class NumberBox(QDoubleSpinBox):
     """Shows 0.0001 or 1e-09 as typed, where Qt's box rounds to fixed decimals."""
 

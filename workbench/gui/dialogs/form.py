@@ -139,7 +139,7 @@ def _control(declared: FieldInfo, title: str, context: Context, suffix: str) -> 
     if kind in (int, float):
         return controls.Number(*_limits(declared, kind is int), whole=kind is int, optional=optional)
     if kind is Path:
-        return controls.FileToWrite(context, suffix)
+        return controls.FileToWrite(context, suffix) if suffix else controls.FilesToRead(context)
     if kind is str:
         return controls.Text(optional)
     raise TypeError(f"No editor for the setting {title!r} of type {declared.annotation}")

@@ -7,8 +7,9 @@ from workbench.gui.dialogs.source import SourceEditor
 from workbench.gui.dialogs.type_editor import TypeEditor
 from workbench.nodes.filter import FilterNode
 from workbench.nodes.nugget import NuggetNode
+from workbench.nodes.sources import Source
 from workbench.nodes.type import TypeNode
-from workbench.stream.node import Node, Palette
+from workbench.stream.node import Node
 
 _EDITORS: dict[type[Node], type[Editor]] = {
     TypeNode: TypeEditor,
@@ -18,5 +19,5 @@ _EDITORS: dict[type[Node], type[Editor]] = {
 
 
 def special_editor(node: Node, context: Context) -> Editor | None:
-    kind = SourceEditor if node.palette is Palette.SOURCES else _EDITORS.get(type(node))
+    kind = SourceEditor if isinstance(node, Source) else _EDITORS.get(type(node))
     return kind(node, context) if kind else None

@@ -91,7 +91,7 @@ class ResultViews(QObject):
     def show(self, model: Model | None, table: Table | None, analysis: Analysis | None) -> None:
         """Returns at once. An analysis brings its own records, which then stand in for `table`."""
         self.set_stale(False)
-        result = (model, analysis.table if analysis else table, analysis)
+        result = (model, analysis.table if analysis and len(analysis.table) else table, analysis)
         if any(new is not old for new, old in zip(result, self._result, strict=True)):
             self._result = result
             # Picks in what is still on show must not reach the new table.

@@ -1,0 +1,1 @@
+"""Tables larger than memory, kept in partitions on a Dask cluster."""

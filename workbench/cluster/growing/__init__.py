@@ -1,0 +1,1 @@
+"""Growing the in-memory tree from count tables that workers make."""
