@@ -15,8 +15,10 @@ from workbench.gui.canvas.shapes import node_icon
 from workbench.gui.canvas.surface import ZOOM_STEP
 from workbench.gui.canvas.view import Canvas
 from workbench.gui.document import Document
+from workbench.gui.examples import EXAMPLES
 from workbench.gui.help import show_keys
 from workbench.gui.icons import icon
+from workbench.gui.node_help import show_node_help
 from workbench.gui.widgets import literal
 from workbench.language import _
 from workbench.models.model import Model
@@ -61,7 +63,7 @@ class Actions(QObject):
         canvas, scene = self._canvas, self._canvas.stream_scene
         if self._nodes():
             groups = [
-                [self.edit_node, self.run_from_here, self.preview, self.locate],
+                [self.edit_node, self.run_from_here, self.preview, self.locate, self.node_help],
                 [self.connect_node, self.disconnect_node, self.bypass, self.select_downstream],
                 [self.rename, self.cut, self.copy, self.duplicate, self.delete],
             ]
@@ -327,8 +329,19 @@ class Actions(QObject):
         def tell_about() -> None:
             QMessageBox.about(window, _("About"), about.format(version=version("tree-workbench")))
 
-        self.demo = add(_("Open the &Example"), window.opener.open_demo)
-        add(_("&Mouse and Keys"), lambda: show_keys(window, self.menus.values()), "F1")
+        def help_here() -> None:
+            selected = (type(self._document.graph.nodes[each].node) for each in self._nodes())
+            if kind := window.node_palette.current_kind() or next(selected, None):
+                show_node_help(window, kind)
+            else:
+                show_keys(window, self.menus.values())
+
+        add(_("&Welcome"), window.docks.greet)
+        examples = self.menus["help"].addMenu(_("&Examples"))
+        for each in EXAMPLES:
+            self._add(examples, _(each.title), partial(window.opener.open, each.path), glyph=each.glyph)
+        self.node_help = add(_("&Help on This Node"), help_here, "F1", "info")
+        add(_("&Mouse and Keys"), lambda: show_keys(window, self.menus.values()))
         add(_("&About"), tell_about).setMenuRole(QAction.MenuRole.AboutRole)
 
     def _tool_bar(self) -> None:

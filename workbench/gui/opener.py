@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from workbench.data.reading import SUFFIXES
 from workbench.gui.canvas.tabs import CanvasTabs
 from workbench.gui.dialogs.target import TargetDialog
+from workbench.gui.examples import STUDENTS, is_shipped
 from workbench.gui.running import Running
 from workbench.gui.workspace import Workspace
 from workbench.language import _
 from workbench.nodes.sources import PastedSource, Source, source_for
-from workbench.resources import demo_stream
 from workbench.stream.stream import Stream
 
 
@@ -50,7 +50,7 @@ class Opener(QObject):
         data = [path.absolute() for path in paths if path.suffix.lower() not in (".stream", ".model")]
         for path in paths:
             if path.suffix.lower() == ".stream":
-                self._workspace.open(path)
+                (self.open_example if is_shipped(path) else self._workspace.open)(path)
             elif path.suffix.lower() == ".model":
                 self.model_opened.emit(path.absolute())
         for path in data:
@@ -62,8 +62,13 @@ class Opener(QObject):
                 self._add_source(source_for(path))
 
     def open_demo(self) -> None:
-        if document := self._workspace.open(demo_stream(), is_example=True):
-            self._running.run(document)
+        self.open_example(STUDENTS.path)
+
+    def open_example(self, path: Path) -> None:
+        """It runs at once, but for its exports."""
+        if document := self._workspace.open(path):
+            nodes = document.graph.nodes
+            self._running.run(document, [each for each in nodes if not nodes[each].node.files_written()])
 
     def paste(self) -> None:
         carried = QGuiApplication.clipboard().mimeData() or QMimeData()

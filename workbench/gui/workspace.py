@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.gui.document import Document
+from workbench.gui.examples import is_shipped, make_own
 from workbench.gui.widgets import ask, ask_where_to_save
 from workbench.language import _
 from workbench.nodes.documents import load_stream, save_stream
-from workbench.resources import resource
 from workbench.stream.stream import Stream
 
 _MOST_RECENT = 10
@@ -44,7 +44,7 @@ class Workspace(QObject):
         """Where a file chooser starts: by the stream, its data or the last file, but not the samples."""
         document = self.current
         known = filter(None, [document.path, *sorted(document.graph.files_read()), *self.recent])
-        folders = (path.parent for path in known if not path.is_relative_to(resource()))
+        folders = (path.parent for path in known if not is_shipped(path))
         return next((folder for folder in folders if folder.is_dir()), Path.cwd())
 
     def remember(self, path: Path) -> None:
@@ -67,7 +67,7 @@ class Workspace(QObject):
             self.current = document
             self.current_changed.emit(document)
 
-    def open(self, path: Path, is_example: bool = False) -> Document | None:
+    def open(self, path: Path) -> Document | None:
         """An example opens without its path, so that saving never changes the shipped file."""
         path = path.resolve()
         if already := next((document for document in self.documents if document.path == path), None):
@@ -78,6 +78,8 @@ class Workspace(QObject):
         except WorkbenchError as error:
             self.failed.emit(str(error))
             return None
+        if is_example := is_shipped(path):
+            make_own(stream, self.folder)
         document = self.adopt(stream, path.stem, None if is_example else path)
         document.is_example = is_example
         if not is_example:
@@ -94,6 +96,8 @@ class Workspace(QObject):
             return False
         path = path.resolve()
         try:
+            if is_shipped(path):
+                raise WorkbenchError(_("That folder belongs to the program. Save the stream in another."))
             if any(other.path == path for other in self.documents if other is not document):
                 message = _("{name} is open as another stream. Close that one first, or choose another name.")
                 raise WorkbenchError(message.format(name=path.name))

@@ -17,6 +17,10 @@ class NuggetNode(Node):
     key: ClassVar[str] = "nugget"
     title: ClassVar[str] = N_("Model")
     description: ClassVar[str] = N_("Add a built model's predictions to the records.")
+    guide: ClassVar[str] = N_(
+        "To make one, select the node whose records are to be scored, and choose Add To Stream in the "
+        "manager's Models tab. The records need the fields that the model uses, but not the target."
+    )
     palette: ClassVar[Palette] = Palette.MODELING
     listed: ClassVar[bool] = False
 

@@ -29,6 +29,8 @@ def node_reference(kind: type[Node], level: int = 1) -> str:
         f"{'#' * level} {_plain(_(kind.title))}",
         f"{_plain(_(kind.description))} {_(_INPUTS.get(kind.max_inputs, _INPUTS[None]))} {onward}",
     ]
+    if kind.guide:
+        blocks.append(_plain(_(kind.guide)))
     for page, names in pages(kind).items():
         blocks.append(f"{'#' * (level + 1)} {_plain(_(page) if page else first_page_title(kind))}")
         blocks.append("\n".join(line for name in names for line in _setting(name, kind.model_fields)))
@@ -37,17 +39,15 @@ def node_reference(kind: type[Node], level: int = 1) -> str:
 
 def _setting(name: str, siblings: dict[str, FieldInfo]) -> Iterator[str]:
     declared = siblings[name]
-    about = [_(declared.description) if declared.description else "", *_facts(declared)]
+    facts = list(_facts(declared))
     if when := shown(declared).when:
         other = siblings[when[0]]
-        values = " / ".join(_value(other, each) for each in when[1])
-        about.append(
-            _("Applies when “{setting}” is {values}.").format(
-                setting=_(other.title or when[0]), values=values
-            )
-        )
-    text = _plain(" ".join(filter(None, about)))
-    yield f"- **{_plain(_(declared.title or name))}** (`{name}`) {text}".strip()
+        offered = dict(choices_of(other))
+        values = " / ".join(_value(other, each) for each in when[1] if each in offered or not offered)
+        message = _("Applies when “{setting}” is {values}.")
+        facts.append(message.format(setting=_(other.title or when[0]), values=values))
+    about = " — ".join(filter(None, [declared.description and _(declared.description), " ".join(facts)]))
+    yield f"- **{_plain(_(declared.title or name))}** (`{name}`) {_plain(about)}".strip()
     if shown(declared).editor == "rows":
         columns = get_args(declared.annotation)[0].model_fields
         yield from (f"  {line}" for column in columns for line in _setting(column, columns))
@@ -57,8 +57,6 @@ def _facts(declared: FieldInfo) -> Iterator[str]:
     editor = shown(declared).editor
     if not editor and (choices := choices_of(declared)):
         yield _("Choices: {choices}.").format(choices=" / ".join(title for _value, title in choices))
-    if editor == "count_or_share":
-        yield _("A number of records, or a share of them.")
     if limits := [
         f"{sign} {worded(getattr(limit, name))}"
         for name, sign in _LIMITS.items()

@@ -79,6 +79,12 @@ class TypeNode(Node):
     key: ClassVar[str] = "type"
     title: ClassVar[str] = N_("Type")
     description: ClassVar[str] = N_("Choose the target, and each field's level, role and missing codes.")
+    guide: ClassVar[str] = N_(
+        "Models predict the field whose role is Target from those whose role is Input. The level says how a "
+        "field is split: a continuous one at a threshold, an ordinal one in its order, and a nominal one or "
+        "a flag by its values. A typeless field is left out. A missing code is a value, such as -99, that "
+        "means that nothing is known. Click a level or a role to change it for all selected rows."
+    )
     palette: ClassVar[Palette] = Palette.FIELD_OPS
 
     edits: Annotated[tuple[FieldEdit, ...], Shown(editor="hidden")] = pydantic.Field((), title=N_("Fields"))

@@ -76,6 +76,8 @@ class Node(Settings):
     title: ClassVar[str]
     description: ClassVar[str] = ""
     """One sentence for the palette. Like the title, it is marked with `N_`."""
+    guide: ClassVar[str] = ""
+    """A paragraph for its help, where the settings' descriptions do not tell enough."""
     palette: ClassVar[Palette]
     listed: ClassVar[bool] = True
     """False for a node that is made some other way than from the palette."""
