@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.chaid [--peer PYTHON] [--rows 2000 100000] [--shapes numeric ...]
 
-PYTHON is an interpreter that has the package CHAID. It cannot bin numbers, so pandas does that within its time.
+PYTHON is an interpreter that has the package CHAID. It cannot bin numbers, so pandas does, in its time.
 All times are processor seconds, summed over threads. `wide` gets a twentieth of the rows.
 """
 
