@@ -69,7 +69,7 @@ def cases(frame):
     return [
         ("Select", SelectNode(condition=condition), lambda: frame[sql(condition)]),
         ("Sample", SampleNode(), lambda: frame.sample(frac=0.5)),
-        ("Sort", SortNode(keys=(SortKey(field="x0"),)), lambda: frame.sort_values("x0", kind="stable")),
+        ("Sort", SortNode(by=(SortKey(field="x0"),)), lambda: frame.sort_values("x0", kind="stable")),
         (
             "Distinct",
             DistinctNode(fields=("customer", "plan")),
@@ -78,7 +78,7 @@ def cases(frame):
         ("Balance", BalanceNode(), boosted),
         (
             "Aggregate",
-            AggregateNode(keys=("customer",), summaries=summaries),
+            AggregateNode(by=("customer",), summaries=summaries),
             lambda: frame.groupby("customer").agg(a=("x0", "mean"), b=("x1", "max"), n=("x0", "size")),
         ),
         ("Merge", MergeNode(), lambda: frame.merge(customers, "left"), customers),

@@ -171,7 +171,7 @@ def test_nodes_that_relied_on_a_renamed_or_dropped_field_are_marked():
         Given(frame=customers()),
         FilterNode(drop=("spend",), renames=(("age", "years"),)),
         SelectNode(condition="age > 3 AND region <> 'spend'"),
-        SortNode(keys=(SortKey(field="spend"),)),
+        SortNode(by=(SortKey(field="spend"),)),
         DeriveNode(name="spend", formula="years"),
         FillerNode(fields=("spend",)),
     )
@@ -188,10 +188,10 @@ def test_nodes_that_relied_on_a_renamed_or_dropped_field_are_marked():
     [
         SelectNode(condition="age > 1"),
         SampleNode(stratify_by="buys"),
-        SortNode(keys=(SortKey(field="region"),)),
+        SortNode(by=(SortKey(field="region"),)),
         DistinctNode(),
         BalanceNode(),
-        AggregateNode(keys=("region",), summaries=(Summary(field="age"),)),
+        AggregateNode(by=("region",), summaries=(Summary(field="age"),)),
         FillerNode(fields=("age", "region")),
         DeriveNode(formula="region || age"),
         ReclassifyNode(field="region"),

@@ -47,8 +47,8 @@ def test_sort_follows_the_order_of_categories_and_puts_missing_last():
     frame = {"size": ["low", "high", None, "mid", "low"], "n": [1, 2, 3, 4, -9]}
     order = typed("size", level="ordinal", order=("low", "mid", "high"))
     keys = (SortKey(field="size", descending=True), SortKey(field="n"))
-    assert cells(after(frame, order, SortNode(keys=keys)), "n") == [2, 4, -9, 1, 3]
-    assert cells(after(frame, typed("n", missing_codes=("-9",)), SortNode(keys=keys[1:])), "n") == [
+    assert cells(after(frame, order, SortNode(by=keys)), "n") == [2, 4, -9, 1, 3]
+    assert cells(after(frame, typed("n", missing_codes=("-9",)), SortNode(by=keys[1:])), "n") == [
         1,
         2,
         3,
@@ -89,7 +89,7 @@ def test_aggregate():
         *(Summary(field="x", statistic=each) for each in ("sum", "mean", "count")),
         Summary(field="t", statistic="nunique"),
     )
-    result = after(frame, typed("x", missing_codes=("-9",)), AggregateNode(keys=("g",), summaries=summaries))
+    result = after(frame, typed("x", missing_codes=("-9",)), AggregateNode(by=("g",), summaries=summaries))
     assert {name: cells(result, name) for name in result.table.schema.names} == {
         "g": ["a", "b", None],
         "x_Sum": [None, 4, 5],
@@ -126,7 +126,7 @@ def test_merge_reports_what_did_not_match_and_what_multiplied():
         {"id": [1, 2, 3, None], "v": list("abcd")},
         {"id": ["2", "2", "9", None, "1"], "v": range(5)},
     )
-    result = joined([(left,), (right,)], MergeNode(keys=("id",)))
+    result = joined([(left,), (right,)], MergeNode(by=("id",)))
     assert (cells(result, "v"), cells(result, "v_2")) == (list("abbcd"), [4, 0, 1, None, None])
     assert result.notes == (
         "2 records of input 1 have no match in input 2, and are kept. The first has id = 3.",
@@ -135,7 +135,7 @@ def test_merge_reports_what_did_not_match_and_what_multiplied():
         "“v” of input 2 is now “v_2”, since its name was taken.",
         "The result has 5 records.",
     )
-    assert cells(joined([(left,), (right,)], MergeNode(keys=("id",), join="anti")), "v") == ["c", "d"]
+    assert cells(joined([(left,), (right,)], MergeNode(by=("id",), join="anti")), "v") == ["c", "d"]
     assert cells(joined([(left,), (right,)], MergeNode(method="order", join="full")), "v") == [*"abcd", None]
 
 

@@ -96,6 +96,18 @@ def test_a_later_partition_gives_what_an_earlier_one_does():
     pd.testing.assert_frame_equal(late.frame, early.frame, check_like=True)
 
 
+def test_bins_that_a_later_partition_moved_are_named_by_their_new_cuts():
+    bins, typed = BinningNode(fields=("x0",), method="count"), target("x0_BIN")
+    late, early = (
+        after(noise(60, 2), *nodes).table
+        for nodes in (
+            (bins, typed, PartitionNode(stratified=False)),
+            (PartitionNode(stratified=False), bins, typed),
+        )
+    )
+    assert late.target == early.target
+
+
 def test_a_partition_field_of_the_users_own_counts_for_earlier_nodes():
     frame = pd.DataFrame({"x": [1, 3, None, 1000], "use": ["train", "train", "train", "test"]})
     own = TypeNode(edits=(FieldEdit(name="use", role="partition"),))
@@ -111,7 +123,11 @@ def test_each_fold_learns_from_its_own_training_records():
         assert not set(fold.training.row_numbers) & set(fold.held_out.row_numbers)
         assert len(fold.held_out) == 50 and fold.training.frame.buys.value_counts().nunique() == 1
         alone = after(frame.drop(fold.held_out.row_numbers), target("buys"), *LEARNING).table
-        assert steps_of(fold.training) == steps_of(alone)
+        learnt = [
+            [step.model_dump(exclude={"labels"}) for step in steps_of(each)]
+            for each in (fold.training, alone)
+        ]
+        assert learnt[0] == learnt[1]
 
 
 def test_records_that_balancing_dropped_are_cross_validated_too():
@@ -145,6 +161,13 @@ def test_a_field_made_from_the_target_is_no_input():
         assert after(noise(50, 2), *nodes).table.schema["Derived"].role == "none"
 
 
+def test_a_groups_mean_of_the_target_is_no_input():
+    frame = noise(40, 2).assign(group=np.arange(40) // 2)
+    means = AggregateNode(by=("group",), summaries=(Summary(field="x0"), Summary(field="x1")))
+    schema = joined([(frame,), (frame, means)], MergeNode(), target("x0")).table.schema
+    assert (schema["x0_Mean"].role, schema["x1_Mean"].role) == ("none", "input")
+
+
 def test_default_fields_leave_out_a_target_that_is_chosen_later():
     table = after(noise(50, 3), PcaNode(), target("x0")).table
     assert steps_of(table)[0].reads == ["x1", "x2"] and table.schema["PC1"].role == "input"
@@ -162,7 +185,7 @@ def test_folds_reach_back_through_merge_append_and_aggregate():
     values = pd.DataFrame({"key": np.arange(41), "x": [*np.arange(40.0) ** 2, None]})
     classes = pd.DataFrame({"key": np.arange(41)[::-1], "y": ["a", "b"] * 20 + ["a"]})
     both, filler = values.merge(classes), FillerNode(fields=("x",))
-    summed = AggregateNode(keys=("y", "key"), summaries=(Summary(field="x"),))
+    summed = AggregateNode(by=("y", "key"), summaries=(Summary(field="x"),))
     for name, result in (
         ("x", joined([(classes,), (values, filler)], MergeNode(), target("y"))),
         ("x", joined([(classes[:6].assign(key=-1),), (both, filler)], AppendNode(), target("y"))),
@@ -178,6 +201,14 @@ def test_folds_reach_back_through_merge_append_and_aggregate():
 def test_a_select_on_a_learnt_value_can_be_cross_validated():
     nodes = (NormalizeNode(method="z"), SelectNode(condition="abs(age_Z) < 1.2"))
     assert 120 < headline(customers(200), target("buys"), *nodes).figures.total < 160
+
+
+@pytest.mark.parametrize("partitioned", [False, True])
+def test_a_select_of_a_bin_still_finds_it_when_the_cuts_move(partitioned):
+    frame, bins = noise(200, 2), BinningNode(fields=("x0",), method="count", bins=2)
+    lower = after(frame, bins).table.schema["x0_BIN"].values[0]
+    nodes = (target("y"), bins, SelectNode(condition=f"x0_BIN = '{lower}'"), *[HALF] * partitioned)
+    assert headline(frame, *nodes).figures.total > (35 if partitioned else 85)
 
 
 def test_a_nugget_is_not_cross_validated_without_the_nodes_that_learnt():

@@ -72,7 +72,7 @@ def test_raw_records_are_scored_as_in_training(built, tmp_path):
 @pytest.mark.parametrize("done", range(1, len(NODES) + 1))
 def test_new_records_get_the_training_steps_once_however_far_they_were_prepared(built, done):
     nugget, new = NuggetNode(model=built.model), raw(1, shift=9)
-    shuffled = SortNode(keys=(SortKey(field="buys"),))
+    shuffled = SortNode(by=(SortKey(field="buys"),))
     expected = inputs_of(built.model, after(new, nugget).table)
     for nuggets in ((nugget,), (nugget, nugget)):
         found = after(new, *NODES[:done], shuffled, *nuggets).table

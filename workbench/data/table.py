@@ -45,6 +45,8 @@ class Making:
     trace: Callable[[RowNumbers], Sequence[RowNumbers]] | None = None
     """From row numbers of the result to those of each source, where they are not the same."""
     balances: bool = False
+    settings: str = ""
+    """The node's, as text, to tell whether they go by the name of a bin."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,10 +128,6 @@ class Table:
             added = pd.Series(values, self.frame.index, name=described.name, copy=False)
             frame = pd.concat([self.frame, added], axis="columns")
         return replace(self, schema=self.schema.updated(described), frame=frame)
-
-    def without(self, name: str) -> "Table":
-        schema = Schema(each for each in self.schema if each.name != name)
-        return replace(self, schema=schema, frame=self.frame[schema.names])
 
     def remember(self, slot: str, key: Hashable, make: Callable[[], T]) -> T:
         """Keep the latest costly thing made from these rows, such as sorted columns, for the next run."""

@@ -54,7 +54,7 @@ def positions(wanted: Sequence[object], among: Sequence[Value]) -> NDArray[np.in
     found = np.array([exact.get(label(value), -1) for value in wanted], np.int32)
     if (found < 0).any():
         loose = {loose_label(value): position for position, value in reversed(list(enumerate(among)))}
-        for index in np.flatnonzero(found < 0):
+        for index in np.flatnonzero(found < 0).tolist():
             found[index] = loose.get(loose_label(wanted[index]), -1)
     return found
 
@@ -62,7 +62,7 @@ def positions(wanted: Sequence[object], among: Sequence[Value]) -> NDArray[np.in
 def distinct(column: pd.Series) -> tuple[NDArray[np.integer], list[object]]:
     """A code for each row, -1 where missing, and the value of each code."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.array.codes, list(column.dtype.categories)  # type: ignore[attr-defined]
+        return column.array.codes, list(column.dtype.categories)
     try:
         codes, found = pd.factorize(column)
     except TypeError:

@@ -34,7 +34,7 @@ def _rule_set(model: TreeModel, trial: int) -> RuleSet:
     rules, tests, routes = np.zeros(len(listed), RULE), np.zeros(len(conditions), TEST), list[int]()
     rules["tests"] = [len(rule.conditions) for rule in listed]
     rules["test"] = np.cumsum(rules["tests"]) - rules["tests"]
-    rules["label"] = tree.nodes["label"][[rule.node for rule in listed]]
+    rules["label"] = tree.nodes["label"][[rule.node or 0 for rule in listed]]
     rules["cover"], rules["lift"] = [rule.cover for rule in listed], [rule.lift for rule in listed]
     confidence = np.array([rule.confidence for rule in listed], float)
     rules["vote"] = np.maximum(np.round(confidence * VOTE_UNIT), 1)

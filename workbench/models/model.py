@@ -158,7 +158,7 @@ class Model(Frozen):
         if not confidence:
             return table.with_column(predicted, prediction.values)
         categories: pd.Index[Any] = pd.Index(self.target.values)
-        classes = pd.Categorical.from_codes(prediction.values, categories)
+        classes = pd.Categorical.from_codes(np.asarray(prediction.values, np.int32), categories)
         return table.with_column(predicted, classes).with_column(confidence[0], prediction.confidence)
 
 

@@ -15,7 +15,7 @@ from workbench.data.table import Applied, Table, by_row_number
 from workbench.data.values import numbers
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _, ngettext
-from workbench.nodes.preparation import PreparationNode, check_new
+from workbench.nodes.preparation import AimedNode, PreparationNode, check_new
 from workbench.settings import Settings, Shown
 from workbench.steps.columns import blanked
 from workbench.steps.recipe import needed, steps_of
@@ -54,13 +54,13 @@ class Summary(Settings):
         return f"{self.field}_{_STATISTICS[self.statistic][0]}"
 
 
-class AggregateNode(PreparationNode):
+class AggregateNode(PreparationNode, AimedNode):
     key: ClassVar[str] = "aggregate"
     title: ClassVar[str] = N_("Aggregate")
     description: ClassVar[str] = N_("Make one record for each group, with its sums, means and counts.")
     palette: ClassVar[Palette] = Palette.RECORD_OPS
 
-    keys: Annotated[tuple[str, ...], Shown(editor="fields")] = pydantic.Field(
+    by: Annotated[tuple[str, ...], Shown(editor="fields")] = pydantic.Field(
         (), title=N_("Group by"), description=N_("If none is chosen, the whole table is one group.")
     )
     summaries: Annotated[tuple[Summary, ...], Shown(editor="rows")] = pydantic.Field(
@@ -71,7 +71,7 @@ class AggregateNode(PreparationNode):
     )
 
     def relies_on(self) -> list[str]:
-        return [*self.keys, *(summary.field for summary in self.summaries)]
+        return [*self.by, *(summary.field for summary in self.summaries)]
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         (table,) = inputs
@@ -102,11 +102,11 @@ class AggregateNode(PreparationNode):
 
     def _aggregated(self, table: Table, task: Task) -> tuple[Table, NDArray[np.intp]]:
         """The groups in the order of their keys, and each record's group. A missing key is a group too."""
-        if not (self.keys or self.summaries or self.count_field):
+        if not (self.by or self.summaries or self.count_field):
             raise WorkbenchError(_("No field is chosen. Open this node and choose one."))
-        keys = [table.schema[name] for name in dict.fromkeys(self.keys)]
+        keys = [table.schema[name] for name in dict.fromkeys(self.by)]
         summaries = list(dict.fromkeys(self.summaries))
-        by = [blanked(table.frame[key.name], key) for key in keys] or [np.zeros(len(table), np.int8)]
+        by = [blanked(table.frame[key.name], key) for key in keys] or [pd.Series(0, table.frame.index)]
         values = {summary.name: _summarised(summary, table) for summary in summaries}
         grouped = pd.DataFrame(values, table.frame.index, copy=False).groupby(by, observed=True, dropna=False)
         sizes = grouped.size()
@@ -125,12 +125,12 @@ class AggregateNode(PreparationNode):
             each, source = grouped[summary.name], table.schema[summary.field]
             column = each.sum(min_count=1) if summary.statistic == "sum" else each.agg(summary.statistic)
             add(summary.name, column, source if summary.statistic in ("first", "last") else None)
-            if source.role is Role.TARGET or source.scored:
+            if source.role is Role.TARGET or source.scored or source.name == self._later_target:
                 fields[-1] = made_from_target(fields[-1]).model_copy(update={"scored": None})
         if self.count_field:
             add(self.count_field, sizes, None)
-        recipe = tuple(Applied(step) for step in needed(steps_of(table), self.keys))
-        return Table(Schema(fields), pd.DataFrame(columns), recipe), grouped.ngroup().to_numpy(np.intp)
+        recipe = tuple(Applied(step) for step in needed(steps_of(table), self.by))
+        return Table(Schema(fields), pd.DataFrame(columns), recipe), np.asarray(grouped.ngroup(), np.intp)
 
 
 def _summarised(summary: Summary, table: Table) -> object:

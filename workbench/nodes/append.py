@@ -43,7 +43,7 @@ class AppendNode(PreparationNode):
     )
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
-        starts = np.cumsum([0, *(table.row_numbers.max(initial=-1) + 1 for table in inputs)])
+        starts = np.cumsum([0, *(table.frame.index.max() + 1 if len(table) else 0 for table in inputs)])
         made, notes = self._appended(inputs, starts, context.task)
 
         def trace(rows: RowNumbers) -> list[RowNumbers]:
@@ -84,7 +84,7 @@ class AppendNode(PreparationNode):
             ).rename(name)
             known = [field for field in given if field.missing_share < 1] or given
             like = known[0].model_copy(update={"name": name, "role": given[0].role, "missing_codes": ()})
-            fields.append(remeasured(columns[name], like))
+            fields.append(_pooled(like, line, inputs) or remeasured(columns[name], like))
             if absent := [str(side) for side, field in enumerate(line, 1) if not field]:
                 message = _("“{name}” is not in input {numbers}, and is missing in those records.")
                 notes.append(message.format(name=name, numbers=", ".join(absent)))
@@ -95,13 +95,26 @@ class AppendNode(PreparationNode):
             numbers = np.repeat(np.arange(1, len(inputs) + 1), [len(table) for table in inputs])
             columns[self.tag] = pd.Series(numbers, name=check_new(self.tag, Schema(fields)))
             fields.append(measure(columns[self.tag], Level.NOMINAL).model_copy(update={"role": Role.NONE}))
-        index = np.concatenate(
-            [table.row_numbers + start for table, start in zip(inputs, starts, strict=False)]
-        )
+        first, *rest = (table.frame.index + int(start) for table, start in zip(inputs, starts, strict=False))
         recipe = tuple(
             Applied(step)
             for step in steps_of(inputs[0])
             if all(any(are_twins(step, other) for other in steps_of(table)) for table in inputs[1:])
         )
-        frame = pd.DataFrame(columns, copy=False).set_axis(index)
+        frame = pd.DataFrame(columns, copy=False).set_axis(first.append(rest))
         return Table(Schema(fields), frame, recipe, balanced=any(table.balanced for table in inputs)), notes
+
+
+def _pooled(like: Field, line: list[Field | None], inputs: Sequence[Table]) -> Field | None:
+    """The field from what the inputs know of it, without reading it through; None if they differ too much."""
+    fields = [field for field in line if field and not field.missing_codes]
+    if len(fields) < len(line) or len({(each.storage, each.level, each.values) for each in fields}) > 1:
+        return None
+    lows, highs = (
+        [end for each in fields if (end := getattr(each, side)) is not None] for side in ("low", "high")
+    )
+    sizes = [len(table) for table in inputs]
+    missing = float(np.dot([field.missing_share for field in fields], sizes)) / max(sum(sizes), 1)
+    return like.model_copy(
+        update={"low": min(lows, default=None), "high": max(highs, default=None), "missing_share": missing}
+    )

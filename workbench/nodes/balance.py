@@ -13,7 +13,14 @@ from workbench.data.table import Table
 from workbench.data.values import category_codes, label
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _
-from workbench.nodes.preparation import SEED, THE_TARGET, AimedNode, PreparationNode, few
+from workbench.nodes.preparation import (
+    SEED,
+    THE_TARGET,
+    AimedNode,
+    PreparationNode,
+    few,
+    with_remeasured_fields,
+)
 from workbench.settings import Settings, Shown
 from workbench.steps.expressions import fields_named, rows_where
 from workbench.steps.refitting import traced
@@ -82,6 +89,7 @@ class BalanceNode(PreparationNode, AimedNode):
             message = _("{group}: {before:,} → {after:,} training records")
             notes.append(message.format(group=name, before=len(rows), after=wanted))
         made = replace(table.take(np.repeat(np.arange(len(table)), times)), balanced=True)
+        made = made if times.all() else with_remeasured_fields(made, made.schema.names)
         return Result(traced(made, inputs, self.remake, balances=True), notes=few(notes))
 
     def _by_classes(self, table: Table) -> list[Group]:

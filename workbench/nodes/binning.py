@@ -110,8 +110,8 @@ class BinningNode(StepNode, AimedNode):
                     learnt=self.method != "cuts",
                 )
             )
-            text = "{name}: {ranges}" if cuts else _("{name}: no cut was found, so there is one bin.")
-            notes.append(text.format(name=steps[-1].name, ranges="  ".join(ranges)))
+            text = _("{name}: cut at {cuts}") if cuts else _("{name}: no cut was found, so there is one bin.")
+            notes.append(text.format(name=steps[-1].name, cuts=", ".join(binning.cut_texts(cuts, field))))
         return Fitted(steps, notes, self.supersede)
 
     def _cuts(

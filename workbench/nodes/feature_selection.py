@@ -13,7 +13,7 @@ from workbench.data.values import column_values
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _, ngettext
 from workbench.nodes.preparation import AimedNode, PreparationNode
-from workbench.reporting.chart import Axis, Bars, Chart
+from workbench.reporting.chart import Axis, Bars, Chart, Color
 from workbench.reporting.report import Column, Report, Section, Sheet
 from workbench.settings import Shown
 from workbench.steps.relevance import Relevance, Values, relevance
@@ -151,6 +151,10 @@ def _report(ranked: dict[str, Relevance], reasons: dict[str, str], count: int, t
         np.array([each.strength for each in found[:_MOST_BARS]]),
         np.arange(len(found[:_MOST_BARS])),
     )
+    sides: list[tuple[slice, Color, str]] = [
+        (slice(count), "accent", _("Kept")),
+        (slice(count, None), "muted", _("Set aside")),
+    ]
     bars = tuple(
         Bars(
             places[part] - 0.4,
@@ -161,10 +165,7 @@ def _report(ranked: dict[str, Relevance], reasons: dict[str, str], count: int, t
             name,
             tuple(names[:_MOST_BARS][part]),
         )
-        for part, color, name in (
-            (slice(count), "accent", _("Kept")),
-            (slice(count, None), "muted", _("Set aside")),
-        )
+        for part, color, name in sides
         if len(places[part])
     )
     title = _("Ranking against {target}").format(target=target.name)

@@ -62,12 +62,15 @@ class FilterNode(PreparationNode):
             message = _("Two fields would be named “{name}”. Rename or drop one of them.")
             raise WorkbenchError(message.format(name=clashes[0]))
         renamed = [(field, name) for field, name in zip(kept, names, strict=True) if name != field.name]
+        frame = table.frame.drop(columns=list(set(table.schema.names) - {field.name for field in kept}))
         made = replace(
             table,
             schema=Schema(
                 field.model_copy(update={"name": name}) for field, name in zip(kept, names, strict=True)
             ),
-            frame=table.frame[[field.name for field in kept]].set_axis(names, axis="columns"),
+            frame=(frame[[field.name for field in kept]] if self.order else frame).set_axis(
+                names, axis="columns"
+            ),
             recipe=table.recipe + _renaming(renamed, table),
         )
         total = len(table.schema)

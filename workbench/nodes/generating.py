@@ -71,7 +71,7 @@ def _places_all(branches: list[Condition], found: Field) -> bool:
     if (found.missing_share or set(field.missing_codes) - set(found.missing_codes)) and not takes_missing:
         return False
     routed = [value for each in branches for value in each.values]
-    return not field.is_categorical or (bool(found.values) and (positions(found.values, routed) >= 0).all())
+    return not field.is_categorical or bool(found.values and (positions(found.values, routed) >= 0).all())
 
 
 def _any_of(conditions: list[Condition], schema: Schema) -> str:

@@ -16,7 +16,7 @@ from workbench.language import N_, _, ngettext
 from workbench.nodes.preparation import AimedNode, PreparationNode, few, with_remeasured_fields
 from workbench.settings import Shown
 from workbench.steps.columns import stacked
-from workbench.steps.joining import Join, Match, Positions, key_codes, match, picked
+from workbench.steps.joining import Join, Match, Positions, is_untouched, key_codes, match, picked
 from workbench.steps.recipe import steps_of
 from workbench.steps.refitting import partitioned, traced
 from workbench.stream.node import Context, Palette, Result
@@ -41,7 +41,7 @@ class MergeNode(PreparationNode, AimedNode):
     method: Annotated[
         Literal["keys", "order"], Shown(choices=(("keys", N_("Keys")), ("order", N_("Order"))))
     ] = pydantic.Field("keys", title=N_("Match by"), description=N_("By order: first with first, and so on."))
-    keys: Annotated[tuple[str, ...], Shown(when=("method", ("keys",)), editor="common_fields")] = (
+    by: Annotated[tuple[str, ...], Shown(when=("method", ("keys",)), editor="common_fields")] = (
         pydantic.Field(
             (),
             title=N_("Keys"),
@@ -55,25 +55,27 @@ class MergeNode(PreparationNode, AimedNode):
     )
 
     def relies_on(self) -> list[str]:
-        return list(self.keys) if self.method == "keys" else []
+        return list(self.by) if self.method == "keys" else []
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         keys = self._keys(inputs)
         positions, notes = self._matched(inputs, keys, context.task)
         main = self._main(inputs)
-        spare = int(inputs[main].row_numbers.max(initial=0)) + 1
+        spare = int(inputs[main].frame.index.max()) + 1 if len(inputs[main]) else 0
         made, renamed = self._merged(inputs, keys, positions, main, spare)
 
         def remake(again: Sequence[Table], task: Task) -> Table:
             return self._merged(again, keys, self._matched(again, keys, task)[0], main, spare)[0]
 
-        numbers, behind = made.row_numbers, [table.row_numbers for table in inputs]
+        index, behind = made.frame.index, [table.frame.index for table in inputs]
 
         def trace(rows: RowNumbers) -> list[RowNumbers]:
-            chosen = np.isin(numbers, rows)
+            chosen = index.isin(rows)
             # A record that many share, such as a region's, belongs to no one fold.
             return [
-                rows if side == main else np.setdiff1d(picked(own, at[chosen]), picked(own, at[~chosen]))
+                rows
+                if side == main
+                else np.setdiff1d(picked(own.to_numpy(), at[chosen]), picked(own.to_numpy(), at[~chosen]))
                 for side, (own, at) in enumerate(zip(behind, positions, strict=True))
             ]
 
@@ -87,10 +89,10 @@ class MergeNode(PreparationNode, AimedNode):
         if self.method == "order":
             return []
         for number, table in enumerate(inputs, 1):
-            if absent := [key for key in self.keys if key not in table.schema]:
+            if absent := [key for key in self.by if key not in table.schema]:
                 message = _("Input {number} has no field “{name}”. Rename one there, or choose other keys.")
                 raise WorkbenchError(message.format(number=number, name=absent[0]))
-        keys = list(self.keys) or [
+        keys = list(self.by) or [
             field.name
             for field in inputs[0].schema
             if field.role is not Role.PARTITION and all(field.name in table.schema for table in inputs)
@@ -109,7 +111,8 @@ class MergeNode(PreparationNode, AimedNode):
 
         def claim(side: int) -> tuple[bool, int]:
             target = self.target_in(inputs[side].schema)
-            return target is not None and target.name not in self.keys, int(inputs[side].originals().sum())
+            has_target = target is not None and target.name not in self.by
+            return has_target, int(np.count_nonzero(inputs[side].originals()))
 
         return 0 if self.join == "anti" else max(range(len(inputs)), key=claim)
 
@@ -118,13 +121,13 @@ class MergeNode(PreparationNode, AimedNode):
     ) -> tuple[list[Positions], list[str]]:
         """For each input, where each merged record comes from; and the report."""
         codes = key_codes(inputs, keys) if keys else [np.arange(len(table)) for table in inputs]
-        positions, left = [np.arange(len(inputs[0]))], codes[0]
-        notes = [_("Matched by: {names}.").format(names=", ".join(keys))] if keys and not self.keys else []
+        positions, left = list[Positions](), codes[0]
+        notes = [_("Matched by: {names}.").format(names=", ".join(keys))] if keys and not self.by else []
         for side in range(1, len(inputs)):
             task.report(side / len(inputs))
             found = match(left, codes[side], self.join)
             notes += self._report(found, side, inputs, keys)
-            positions = [*(picked(each, found.left) for each in positions), found.right]
+            positions = [*([picked(each, found.left) for each in positions] or [found.left]), found.right]
             if side + 1 < len(inputs):
                 left = np.maximum(picked(left, found.left), picked(codes[side], found.right))
         return positions, notes
@@ -152,11 +155,15 @@ class MergeNode(PreparationNode, AimedNode):
     def _merged(
         self, inputs: Sequence[Table], keys: list[str], positions: list[Positions], main: int, spare: int
     ) -> tuple[Table, list[str]]:
-        numbers = picked(inputs[main].row_numbers, positions[main])
-        numbers[numbers < 0] = spare + np.arange(np.count_nonzero(numbers < 0))
+        untouched = [is_untouched(at, len(table)) for at, table in zip(positions, inputs, strict=True)]
+        index = inputs[main].frame.index
+        if not untouched[main]:
+            numbers = picked(inputs[main].row_numbers, positions[main])
+            numbers[numbers < 0] = spare + np.arange(np.count_nonzero(numbers < 0))
+            index = pd.Index(numbers, copy=False)
         taken = {name for table in inputs for name in table.schema.names}
         fields: dict[str, Field] = {}
-        frames, recipe, notes, changed = [], list[Applied](), [], []
+        frames, recipe, notes, changed = [], list[Applied](), [], list[str]()
         for side, table in enumerate(inputs[:1] if self.join == "anti" else inputs):
             names = {name: name for name in table.schema.names if not (side and name in keys)}
             for name in (name for name in names if name in fields):
@@ -166,12 +173,14 @@ class MergeNode(PreparationNode, AimedNode):
                 notes.append(message.format(name=name, number=side + 1, new=names[name]))
             for name, new in names.items():
                 fields[new] = _joined(table.schema[name], new, list(fields.values()))
-            frame = table.frame[list(names)].set_axis(list(names.values()), axis="columns")
-            frames.append(frame.reset_index(drop=True).reindex(positions[side]).reset_index(drop=True))
-            used = np.zeros(len(table) + 1, bool)
-            used[positions[side]] = True
-            if used[-1] or not used[:-1].all():
+            frame = (
+                table.frame.drop(columns=keys if side else []).rename(columns=names).reset_index(drop=True)
+            )
+            if not untouched[side]:
+                has_gaps = positions[side].min(initial=0) < 0
+                frame = frame.reindex(positions[side]) if has_gaps else frame.take(positions[side])
                 changed += names.values()
+            frames.append(frame.reset_index(drop=True))
             recipe += [
                 Applied(step, applied.read if side == main else None)
                 for applied, step in zip(table.recipe, steps_of(table), strict=True)
@@ -181,7 +190,7 @@ class MergeNode(PreparationNode, AimedNode):
         for key in keys if (positions[0] < 0).any() else ():
             frame[key] = _from_any_input(inputs, key, positions).array
         made = Table(
-            Schema(fields.values()), frame.set_axis(numbers), tuple(recipe), balanced=inputs[main].balanced
+            Schema(fields.values()), frame.set_axis(index), tuple(recipe), balanced=inputs[main].balanced
         )
         return with_remeasured_fields(made, changed), notes
 

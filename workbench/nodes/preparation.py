@@ -17,7 +17,7 @@ from workbench.data.values import numbers
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _, ngettext
 from workbench.steps.refitting import traced
-from workbench.steps.step import Step
+from workbench.steps.step import Bench, Step
 from workbench.stream.node import Context, Node, Palette, Result
 from workbench.task import Task
 
@@ -99,9 +99,11 @@ class StepNode(PreparationNode):
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         (table,) = inputs
         fitted = self.fitted(table, context.task.part(0.0, 0.5))
+        bench = Bench(table)
         for done, step in enumerate(fitted.steps):
             context.task.report(0.5 + done / len(fitted.steps) / 2)
-            table = step.apply(table, context.task)
+            bench.apply(step, context.task)
+        table = bench.finished()
         if fitted.supersedes:
             table = _superseding(table, fitted.steps)
         if fitted.learns or any(step.learnt for step in fitted.steps):

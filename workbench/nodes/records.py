@@ -72,7 +72,7 @@ class SampleNode(PreparationNode):
         if self.method == "first":
             return np.arange(len(table)) < self.records
         if self.method == "every":
-            return np.arange(len(table)) % self.every == 0
+            return np.asarray(np.arange(len(table)) % self.every == 0)
         share = self.share / 100 if self.method == "share" else min(self.records / max(len(table), 1), 1)
         strata = table.schema[self.stratify_by].name if self.stratify_by else None
         # Numbered by position, so that records which share a row number are drawn one by one.
@@ -92,25 +92,25 @@ class SortNode(PreparationNode):
     description: ClassVar[str] = N_("Put the records in order.")
     palette: ClassVar[Palette] = Palette.RECORD_OPS
 
-    keys: Annotated[tuple[SortKey, ...], Shown(editor="rows")] = pydantic.Field(
+    by: Annotated[tuple[SortKey, ...], Shown(editor="rows")] = pydantic.Field(
         (),
         title=N_("Sort by"),
         description=N_("Categories follow their order in the Type node. Missing values come last."),
     )
 
     def relies_on(self) -> list[str]:
-        return [key.field for key in self.keys]
+        return [key.field for key in self.by]
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         (table,) = inputs
-        if not self.keys:
+        if not self.by:
             raise WorkbenchError(_("No field is chosen. Open this node and choose one."))
         keys = pd.DataFrame(
-            {at: _sortable(table, table.schema[key.field]) for at, key in enumerate(self.keys)}
+            {str(at): _sortable(table, table.schema[key.field]) for at, key in enumerate(self.by)}
         )
-        rising = [not key.descending for key in self.keys]
+        rising = [not key.descending for key in self.by]
         return Result(
-            table.take(keys.sort_values(list(keys), ascending=rising, kind="stable").index.to_numpy())
+            table.take(keys.sort_values(list(keys.columns), ascending=rising, kind="stable").index.to_numpy())
         )
 
 

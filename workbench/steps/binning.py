@@ -52,7 +52,7 @@ def by_entropy(values: Floats, classes: NDArray[np.integer], task: Task) -> list
     """Fayyad and Irani's method: cut where entropy falls most, for as long as a cut pays for its bits."""
     order = np.argsort(values)
     values, classes = values[order], classes[order]
-    counts = np.arange(len(values) + 1)
+    counts = np.arange(len(values) + 1.0)
     bits = counts * np.log2(np.maximum(counts, 1))
     cuts: list[float] = []
     pending = [(0, len(values))]
@@ -105,7 +105,7 @@ def range_labels(cuts: Sequence[float], field: Field, cut_goes_up: bool) -> tupl
     """Such as "<= 23", "(23, 37]" and "> 37"."""
     if not cuts:
         return (_("all"),)
-    texts = _cut_texts(cuts, field)
+    texts = cut_texts(cuts, field)
     first, inner, last = ("< {}", "[{}, {})", ">= {}") if cut_goes_up else ("<= {}", "({}, {}]", "> {}")
     return (
         first.format(texts[0]),
@@ -114,9 +114,9 @@ def range_labels(cuts: Sequence[float], field: Field, cut_goes_up: bool) -> tupl
     )
 
 
-def _cut_texts(cuts: Sequence[float], field: Field) -> list[str]:
+def cut_texts(cuts: Sequence[float], field: Field) -> list[str]:
     """A short cut in full; others with as few digits as tell them well apart."""
-    if field.is_date:
+    if field.is_date or not cuts:
         return [number_text(cut, field) for cut in cuts]
     gap = min((high - low for low, high in pairwise(cuts)), default=abs(cuts[0]) or 1.0)
     decimals = max(_FEWEST_DIGITS - 1 - int(np.floor(np.log10(gap))), 1)

@@ -24,6 +24,8 @@ def sort_of(field: Field) -> str:
 def stacked(columns: Sequence[tuple[pd.Series, Field] | int]) -> pd.Series:
     """One below the other; a number stands for so many missing values. Unlike sorts make text."""
     given = [each for each in columns if not isinstance(each, int)]
+    if len(given) == len(columns) and all(column.dtype == given[0][0].dtype for column, _field in given):
+        return pd.concat([blanked(*each) for each in given], ignore_index=True)
     filled = [each for each in given if each[1].missing_share < 1 and len(each[0])] or given[:1]
     sorts = {sort_of(field) for _column, field in filled}
     if len(sorts) > 1 or sorts == {Storage.TEXT.value}:

@@ -119,8 +119,7 @@ class Expression:
                 part.update(_only_expression(_parsed(reference(field))))
             elif part["class"] == "CONSTANT":
                 _as_double(part)
-        (query,) = engine.answer("SELECT json_deserialize_sql(?)", json.dumps(tree))
-        return str(query).removeprefix("SELECT ")
+        return _converted("json_deserialize_sql", json.dumps(tree)).removeprefix("SELECT ")
 
 
 def rows_where(condition: str, table: Table, task: Task) -> NDArray[np.bool_]:
@@ -173,9 +172,15 @@ def _field_named(name: str, schema: Schema) -> Field | None:
     raise WorkbenchError(message.format(name=name))
 
 
+@lru_cache(256)
+def _converted(function: str, text: str) -> str:
+    """Between a query and its syntax tree. Each fold asks the same again."""
+    return str(engine.answer(f"SELECT {function}(?)", text)[0])
+
+
 def _parsed(text: str) -> Tree:
     with _explaining({}):
-        (answer,) = engine.answer("SELECT json_serialize_sql(?)", f"SELECT {text}")
+        answer = _converted("json_serialize_sql", f"SELECT {text}")
     try:
         tree: Tree = json.loads(answer)
     except RecursionError:
@@ -227,8 +232,10 @@ def _arrow(column: pd.Series, field: Field) -> Any:
     """The column as the type that it had when the expression was written, whatever a new file made of it."""
     if field.storage is Storage.TEXT:
         texts = as_texts(column, field)
-        codes = pa.array(texts.codes, mask=texts.codes < 0)
-        return pa.DictionaryArray.from_arrays(codes, pa.array(list(texts.categories), pa.string()))
+        codes = pa.array(texts.codes, mask=texts.codes < 0 if texts.codes.min(initial=0) < 0 else None)
+        return pa.DictionaryArray.from_arrays(
+            codes, pa.array(list(texts.categories), pa.string()), safe=False
+        )
     if field.storage is Storage.INTEGER and column.dtype == np.int64:
         return pa.array(column.to_numpy(), mask=is_missing(column, field) if field.missing_codes else None)
     values = numbers(column, field)
@@ -237,7 +244,7 @@ def _arrow(column: pd.Series, field: Field) -> Any:
         return moments.cast(pa.timestamp("us")).cast(
             pa.date32() if field.storage is Storage.DATE else pa.timestamp("us")
         )
-    found = pa.array(values, from_pandas=True)
+    found = pa.array(values, from_pandas=bool(np.isnan(values.min(initial=0))))
     if field.storage is Storage.BOOLEAN:
         return found.cast(pa.bool_())
     if field.storage is Storage.INTEGER and not (np.abs(values) > _EXACT_WHOLE_NUMBERS).any():

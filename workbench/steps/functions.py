@@ -48,6 +48,7 @@ FUNCTIONS: dict[str, tuple[tuple[str, str], ...]] = {
         ("month(x)", N_("The month, from 1 to 12")),
         ("day(x)", N_("The day of the month")),
         ("isodow(x)", N_("The day of the week; Monday is 1")),
+        ("x + INTERVAL (7) DAY", N_("So many days later")),
         ("date_diff('day', x, DATE '2025-01-01')", N_("Days from one date to another")),
         ("date_sub('year', x, DATE '2025-01-01')", N_("Whole years from one date to another")),
     ),

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 import pandas as pd
 import pydantic
+from numpy.typing import NDArray
 
 from workbench.data.fields import Field, Level, Role, Schema, Storage, Value
 from workbench.data.profile import measure
@@ -154,7 +155,7 @@ class Bin(_OfOneField):
 
     kind: Literal["bin"] = "bin"
     cuts: tuple[float, ...]
-    labels: tuple[str, ...] | tuple[int, ...]
+    labels: tuple[str | int, ...]
     cut_goes_up: bool = False
     """Whether a value on a cut is in the bin above it."""
 
@@ -168,13 +169,14 @@ class Bin(_OfOneField):
     def values(self, frame: pd.DataFrame, task: Task) -> pd.Series:
         values = numbers(frame[self.source.name], self.source)
         if len(self.cuts) < _FEWEST_CUTS_TO_SEARCH:
-            codes = np.zeros(len(values), np.int8)
+            codes: NDArray[np.signedinteger] = np.zeros(len(values), np.int8)
             for cut in self.cuts:
                 codes += values >= cut if self.cut_goes_up else values > cut
         else:
             codes = np.searchsorted(self.cuts, values, "right" if self.cut_goes_up else "left")
         codes[np.isnan(values)] = -1
-        return pd.Series(pd.Categorical.from_codes(codes, pd.Index(self.labels), ordered=True), frame.index)
+        kind = pd.CategoricalDtype(list(self.labels), ordered=True)
+        return pd.Series(pd.Categorical.from_codes(codes, dtype=kind), frame.index)
 
     def described(self, column: pd.Series, schema: Schema) -> Field:
         return measure(column, Level.ORDINAL)

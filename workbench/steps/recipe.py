@@ -4,11 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar, cast
 
-import pandas as pd
-
 from workbench.data.profile import glance
 from workbench.data.table import Applied, Table, by_row_number
-from workbench.steps.step import Step
+from workbench.steps.step import Bench, Step
 from workbench.task import Task
 
 S = TypeVar("S", bound=Step)
@@ -56,29 +54,37 @@ def prepared(table: Table, steps: Sequence[Step], names: Iterable[str], task: Ta
     absent. One that the recipe learnt anew from other records is made again, from what it was before.
     """
     own, names = steps_of(table), list(names)
+    to_apply = needed(steps, names)
+    if needed(own, names) == to_apply and all(name in table.schema for name in names):
+        return table
     if all(_is_made(name, needed(steps, [name]), table, own) for name in names):
         return table
-    to_apply = needed(steps, names)
-    twins = [
-        applied
+    by_name: dict[str, list[Step]] = {}
+    for step in to_apply:
+        by_name.setdefault(step.name, []).append(step)
+    twins = {
+        applied: other
         for applied, other in zip(table.recipe, own, strict=True)
-        if any(are_twins(step, other) for step in to_apply)
-    ]
-    for_good = [cast(Step, applied.step) for applied in twins if applied.read is None]
-    work = replace(_rewound(table, twins, raw_names(to_apply, names)), recipe=())
+        if any(are_twins(step, other) for step in by_name.get(other.name, ()))
+    }
+    for_good = [other for applied, other in twins.items() if applied.read is None]
+    work, result = _rewound(table, twins, raw_names(to_apply, names)), Bench(table)
     for done, step in enumerate(to_apply):
-        overwrites = step.name in step.reads and step.name in work.schema
+        task.report(done / len(to_apply))
+        overwrites = step.name in step.reads and step.name in work.fields
         if overwrites and any(are_twins(step, other) for other in for_good):
-            work = replace(work, recipe=(*work.recipe, Applied(step)))
-        elif all(name in work.schema for name in step.reads):
-            work = step.apply(work, task.part(done / len(to_apply), (done + 1) / len(to_apply)))
+            work.applied.append(Applied(step))
+        elif all(name in work.fields for name in step.reads):
+            work.apply(step, task)
         elif overwrites:  # left as it is, the field would pass for one that had been through the step
-            work, table = work.without(step.name), table.without(step.name)
-    made = dict.fromkeys(step.name for step in steps_of(work) if step.name in work.schema)
-    for name in (name for name in made if name in names or name in table.schema):
-        table = table.with_column(work.schema[name], work.frame[name].array)
-    kept = tuple(each for each in table.recipe if not (each in twins and each.step.name in made))
-    return replace(table, recipe=kept + work.recipe)
+            del work.fields[step.name]
+            result.fields.pop(step.name, None)
+    made, wanted = dict.fromkeys(applied.step.name for applied in work.applied), set(names)
+    for name in made:
+        if name in work.written and name in work.fields and (name in wanted or name in table.schema):
+            result.put(work.fields[name], work.written[name])
+    kept = (each for each in table.recipe if not (each in twins and each.step.name in made))
+    return replace(result.finished(), recipe=(*kept, *work.applied))
 
 
 def _is_made(name: str, steps: Sequence[Step], table: Table, own: Sequence[Step]) -> bool:
@@ -98,14 +104,12 @@ def are_twins(step: Step, other: Step) -> bool:
     return (other.learnt and step.learnt) or other.model_copy(update={"sources": step.sources}) == step
 
 
-def _rewound(table: Table, twins: list[Applied], raw: list[str]) -> Table:
+def _rewound(table: Table, twins: Iterable[Applied], raw: Iterable[str]) -> Bench:
     """The table with the raw fields as the first of the twins found them."""
-    earlier: dict[str, pd.Series] = {}
+    bench, wanted = Bench(table), set(raw)
     for applied in twins:
-        for name in raw:
-            if applied.read is not None and name in applied.read and name not in earlier:
-                earlier[name] = by_row_number(applied.read[name], table.frame.index)
-    known = table.schema
-    for name, column in earlier.items():
-        table = table.with_column(known[name] if name in known else glance(column), column.array)
-    return table
+        for name, column in applied.read.items() if applied.read is not None else ():
+            if name in wanted and name not in bench.written:
+                column = by_row_number(column, table.frame.index)
+                bench.put(table.schema[str(name)] if name in table.schema else glance(column), column)
+    return bench

@@ -35,10 +35,8 @@ def relevance(values: Values, field: Field, outcomes: Values, target: Field) -> 
     from scipy import special
 
     classes = len(target.values) if target.is_categorical else 2
-    groups = (
-        values + 1 if field.is_categorical else _bands(values, len(values) // (classes * _RECORDS_A_CELL))
-    )
-    groups = groups.astype(np.intp, copy=False)
+    coded = values + 1 if field.is_categorical else _bands(values, len(values) // (classes * _RECORDS_A_CELL))
+    groups = coded.astype(np.intp)
     if target.is_categorical:
         cells = np.bincount(groups * classes + outcomes, minlength=(groups.max() + 1) * classes)
         counts = cells.reshape(-1, classes)
@@ -65,7 +63,9 @@ def _bands(values: Values, wanted: int) -> NDArray[np.int8]:
     sample = values[:: len(values) // _BAND_SAMPLE + 1]
     sample = sample[~np.isnan(sample)]
     bands = known.astype(np.int8)
-    for cut in equal_counts(sample, min(max(wanted, 2), _MOST_BANDS)) if len(sample) else ():
+    for cut in (
+        equal_counts(sample.astype(np.float64), min(max(wanted, 2), _MOST_BANDS)) if len(sample) else ()
+    ):
         bands += values > cut
     return bands
 

@@ -4,6 +4,7 @@ import re
 
 from workbench.data.fields import Field, Storage, Value
 from workbench.data.values import declared_numbers, label, number_text
+from workbench.steps.engine import keywords
 
 _PLAIN_NAME = re.compile(r"[^\W\d]\w*")
 
@@ -14,8 +15,6 @@ def quoted(name: str) -> str:
 
 def written(name: str) -> str:
     """The name as a user would type it: quoted only if it must be."""
-    from workbench.steps.engine import keywords
-
     return name if _PLAIN_NAME.fullmatch(name) and name.lower() not in keywords() else quoted(name)
 
 

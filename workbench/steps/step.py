@@ -45,18 +45,46 @@ class Step(Frozen):
         return remeasured(column, schema[self.name]) if self.name in schema else screened(column)
 
     def apply(self, table: Table, task: Task) -> Table:
-        task.check()
-        declared = tuple(as_declared(field, table.schema) for field in self.sources)
-        column = self.model_copy(update={"sources": declared}).values(table.frame, task).rename(self.name)
-        field = self.described(column, table.schema)
-        if self.name not in table.schema:
-            field = _kept_from_models(field, [table.schema[name] for name in self.reads])
-        return self.recorded(table.with_column(field, column.array), table)
+        bench = Bench(table)
+        bench.apply(self, task)
+        return bench.finished()
 
-    def recorded(self, after: Table, before: Table) -> Table:
-        """`after`, with this step at the end of its recipe."""
-        read = before.frame[[name for name in self.reads if name in before.schema]]
-        return replace(after, recipe=(*after.recipe, Applied(self, read)))
+
+class Bench:
+    """A table while steps work on it. It is put together once, since there may be thousands of them."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self.fields = {field.name: field for field in table.schema}
+        self.written: dict[str, pd.Series] = {}
+        self.applied: list[Applied] = []
+
+    def put(self, field: Field, column: pd.Series) -> None:
+        self.fields[field.name], self.written[field.name] = field, column
+
+    def apply(self, step: Step, task: Task) -> None:
+        task.check()
+        frame = self._table.frame
+        schema = Schema(self.fields[name] for name in (*step.reads, step.name) if name in self.fields)
+        columns = {name: self.written[name] if name in self.written else frame[name] for name in step.reads}
+        read = pd.DataFrame({name: column.array for name, column in columns.items()}, frame.index, copy=False)
+        declared = tuple(as_declared(field, schema) for field in step.sources)
+        column = step.model_copy(update={"sources": declared}).values(read, task).rename(step.name)
+        field = step.described(column, schema)
+        if step.name not in schema:
+            field = _kept_from_models(field, [schema[name] for name in step.reads])
+        self.put(field, column)
+        self.applied.append(Applied(step, read))
+
+    def finished(self) -> Table:
+        table, schema = self._table, Schema(self.fields.values())
+        columns = {name: column.array for name, column in self.written.items() if name in schema}
+        frame = table.frame.drop(columns=[name for name in table.schema.names if name not in schema])
+        for name in (name for name in columns if name in table.schema):
+            frame[name] = pd.Series(columns[name], frame.index, copy=False)
+        if new := {name: values for name, values in columns.items() if name not in table.schema}:
+            frame = pd.concat([frame, pd.DataFrame(new, frame.index, copy=False)], axis="columns")
+        return replace(table, schema=schema, frame=frame, recipe=(*table.recipe, *self.applied))
 
 
 def as_source(field: Field) -> Field:
@@ -71,6 +99,8 @@ def as_sources(fields: Iterable[Field]) -> tuple[Field, ...]:
 def as_declared(field: Field, schema: Schema) -> Field:
     """A model's or step's field, with any missing codes that the table at hand adds."""
     added = schema[field.name].missing_codes if field.name in schema else ()
+    if not added:
+        return field
     return field.model_copy(update={"missing_codes": tuple(dict.fromkeys(field.missing_codes + added))})
 
 

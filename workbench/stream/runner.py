@@ -222,8 +222,10 @@ def _run(node: Node, inputs: list[Result], context: Context) -> Result:
         result = node.run(tables, context)
     made = result.table
     if made is not None and any(made.making in (None, table.making) for table in tables):
-        result = replace(result, table=traced(made, tables, node.remake))
-    return replace(result, scorings=context.scorings + result.scorings)
+        made = traced(made, tables, node.remake)
+    if made is not None and made.making:
+        made = replace(made, making=replace(made.making, settings=node.fingerprint()))
+    return replace(result, table=made, scorings=context.scorings + result.scorings)
 
 
 def _reporting(share: Task, waiting: Status, tell: Callable[[Status], None]) -> Task:

@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QCompleter, QMenu, QPlainTextEdit, QPushButton, QS
 from workbench.data.fields import Field
 from workbench.data.values import label
 from workbench.gui import theme
+from workbench.gui.background import Background
 from workbench.gui.dialogs.controls import Control
 from workbench.gui.dialogs.editor import Context
 from workbench.gui.icons import icon
 from workbench.gui.widgets import literal
 from workbench.language import _
-from workbench.steps import sql
+from workbench.steps import engine, sql
 from workbench.steps.expressions import fields_named
 from workbench.steps.functions import FUNCTIONS
 
@@ -64,6 +65,8 @@ class ExpressionText(QPlainTextEdit):
         self.completer.setWidget(self)
         self.completer.activated[str].connect(self._complete)  # type: ignore[index]
         self._colours = _Colours(self)
+        # Completing a name asks DuckDB for its keywords, and loading it here would stall the window.
+        Background(self).start(lambda _task: engine.keywords(), lambda _keywords: None)
         context.input_changed.connect(self._colours.rehighlight)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -79,6 +82,11 @@ class ExpressionText(QPlainTextEdit):
             super().keyPressEvent(event)
             if event.text():
                 self._offer(asked=False)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """While the list is open, Tab chooses from it."""
+        popup = self.completer.popup()
+        return not (popup and popup.isVisible()) and super().focusNextPrevChild(forwards)
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
         super().inputMethodEvent(event)

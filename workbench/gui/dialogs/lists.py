@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from pydantic.fields import FieldInfo
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
@@ -28,6 +28,7 @@ from workbench.gui.widgets import HintedList, note, search_box, small_button
 from workbench.language import _
 from workbench.settings import Settings
 
+_ICON = QSize(16, 16)
 _NAME = Qt.ItemDataRole.UserRole
 
 
@@ -43,7 +44,10 @@ def button(title: str, act: Callable[[], object]) -> QPushButton:
 
 def two_columns(first: str, second: str) -> QTableWidget:
     """A list whose second column is typed in."""
-    table = QTableWidget(0, 2, showGrid=False, wordWrap=False)
+    table = QTableWidget(0, 2)
+    table.setShowGrid(False)
+    table.setWordWrap(False)
+    table.setIconSize(_ICON)
     table.setAlternatingRowColors(True)
     table.setHorizontalHeaderLabels([first, second])
     table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -80,6 +84,7 @@ class FieldList(Control):
         self._chosen: dict[str, None] = {}
         self.list.setFrameShape(HintedList.Shape.StyledPanel)
         self.list.setUniformItemSizes(True)
+        self.list.setIconSize(_ICON)
         self.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.search = search_box(_("Find"))
         side = QVBoxLayout()

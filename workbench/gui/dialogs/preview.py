@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
 from workbench.data.fields import Schema
@@ -22,7 +23,7 @@ from workbench.task import Task
 
 _PAUSE_MS = 200
 _ROWS_SHOWN, _ROWS_COMPARED = 200, 20_000
-_MOST_LINES = 7
+_MOST_LINES, _STEPS_SHOWN = 7, 30
 
 
 class Preview(QWidget):
@@ -88,7 +89,10 @@ class Preview(QWidget):
     def _show(self, table: Table | None, text: str, is_error: bool = False) -> None:
         ink = theme.colors().error if is_error else theme.colors().text
         self.heading.setText(_("Preview"))
-        self.notes.setStyleSheet(f"background: transparent; color: {ink.name()}")
+        inks = QPalette()
+        inks.setColor(QPalette.ColorRole.Text, ink)
+        inks.setColor(QPalette.ColorRole.Base, theme.colors().window)
+        self.notes.setPalette(inks)
         self.notes.setPlainText(text)
         self.notes.setVisible(bool(text))
         self.grid.show_rows(table, None)
@@ -116,7 +120,7 @@ def _tried(node: nodes.Node, tables: list[Table], task: Task) -> tuple[Table, no
 
 def _changes_first(before: Table, after: Table) -> Table:
     """Each written field beside what it came from; if fields are overwritten, changed records on top."""
-    steps = steps_of(after)[len(before.recipe) :]
+    steps = steps_of(after)[len(before.recipe) :][:_STEPS_SHOWN]
     compared = np.arange(min(len(after), _ROWS_COMPARED))
     before, after = before.take(compared), after.take(compared)
     names, changed = list[str](), np.zeros(len(compared), bool)

@@ -42,7 +42,8 @@ class Column(IntEnum):
 
 def values_text(field: Field) -> str:
     if field.is_categorical:
-        between = " < " if field.level is Level.ORDINAL else ", "
+        are_ranges = any(str(value).startswith("<") for value in field.values[:1])
+        between = "; " if are_ranges else " < " if field.level is Level.ORDINAL else ", "
         more = ["…"] if len(field.values) > _VALUES_LISTED else []
         return between.join([*map(label, field.values[:_VALUES_LISTED]), *more])
     if field.level is Level.TYPELESS or field.low is None or field.high is None:
