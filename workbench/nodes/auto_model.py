@@ -142,6 +142,7 @@ def _board(standings: Standings) -> Leaderboard:
     )
     baseline = f"{standings.baseline:.1%}" if by_class else number(standings.baseline)
     notes = (
+        *[_("Not finished: the ranking may change.")] * any(not each.is_over for each in ranked),
         _("★ is the smallest model within one standard error of the best."),
         text.format(folds=standings.folds, records=standings.records, baseline=baseline),
     )

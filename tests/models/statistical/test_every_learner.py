@@ -67,6 +67,7 @@ def test_an_awkward_table_is_learnt_saved_and_shown(case, tmp_path):
     other = table.frame.iloc[:, ::-1].assign(extra=1, code=table.frame["code"].astype(float).astype(str))
     assert_array_equal(predicted(loaded, other), expected)
     assert loaded.fingerprint == model.fingerprint == learner.fit(table, Task()).fingerprint
+    assert loaded == model != model.model_copy(update={"records": 1})
     assert len(predicted(model, table.frame[:0])) == 0
     assert model.score(table, Task()).schema.names[len(table.schema)] == f"${learner.prefix}-{name}"
     assert model_text(model).startswith(model.summary())

@@ -48,11 +48,14 @@ def test_one_overlapping_pair_is_no_separation():
     assert fitted(Logistic(), frame, "y", ["x"]).notes == ()
 
 
-def test_rehearsing_on_a_sample_changes_nothing(monkeypatch):
-    frame = RECORDS[["age", "dose", "region", "grade"]]
+@pytest.mark.parametrize("grades", [RECORDS["grade"], np.where(RECORDS["age"] > 40, "old", "young")])
+def test_the_short_cuts_for_large_tables_change_nothing(monkeypatch, grades):
+    frame = RECORDS[["age", "dose", "region"]].assign(grade=grades)
     plain = fitted(Logistic(), frame, "grade")
     monkeypatch.setattr(logistic, "_REHEARSAL_RECORDS", 20)
-    assert_allclose(fitted(Logistic(), frame, "grade").weights, plain.weights, atol=1e-7)
+    quick = fitted(Logistic(), frame, "grade")
+    assert_allclose([quick.weights, quick.errors], [plain.weights, plain.errors], atol=1e-5)
+    assert quick.notes == plain.notes
 
 
 @pytest.mark.parametrize("learner", [Logistic(max_iterations=1), SVM(max_iterations=5), Neural(max_cycles=2)])
@@ -82,9 +85,9 @@ def test_growth_over_years_and_dates_is_readable():
     years = np.arange(2000, 2021)
     frame = pd.DataFrame({"year": years, "y": 3 * np.exp(0.5 * (years - 2000))})
     model = fitted(Nonlinear(), frame, "y", ["year"])
-    assert shown(model, "Curve").notes[0] == "y = 3 × exp(0.5 × (year − 2000))"
+    assert shown(model, "Curve").chart.title == "y = 3 × exp(0.5 × (year − 2000))"
     frame = pd.DataFrame({"day": pd.date_range("2024-03-01", periods=30), "y": 7.5 - 2 * np.arange(1, 31)})
-    assert shown(fitted(Nonlinear(), frame, "y", ["day"]), "Curve").notes[0] == "y = 7.5 − 2 × days"
+    assert shown(fitted(Nonlinear(), frame, "y", ["day"]), "Curve").chart.title == "y = 7.5 − 2 × days"
     assert shown(fitted(Linear(), frame, "y", ["day"]), "Equation").notes[0].endswith("− 2 × day (days)")
 
 

@@ -162,6 +162,10 @@ class EncodedModel(Model):
         self.check()
         return self
 
+    def __eq__(self, other: object) -> bool:
+        """Arrays cannot be compared as they stand."""
+        return self is other or (isinstance(other, type(self)) and self.model_dump() == other.model_dump())
+
     @property
     def used_fields(self) -> list[Field]:
         codings = zip(self.inputs, self.encoding.codings, strict=True)

@@ -1,6 +1,7 @@
 """Logistic regression, for two classes or more, by Newton's method."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -26,6 +27,7 @@ _RUNAWAY = 0.1
 """Once settled, a step that still moves some record's log-odds this far is heading for infinity."""
 _RESTRAINT = 1 / 2.5**2
 """As if a restrained weight had a normal prior with a standard deviation of 2.5."""
+_BRISK = 20
 _REHEARSAL_RECORDS = 20_000
 
 
@@ -55,7 +57,7 @@ class Logistic(RegressionLearner):
         start = np.zeros((len(kept), equations))
         start[0] = np.log(shares[1:] / shares[0])
         restrained = _lacking_a_class(examples)[kept]
-        if len(examples) > 3 * _REHEARSAL_RECORDS:
+        if search.is_large:
             start = search.rehearsed(start, task.part(0.1, 0.2))
         while True:
             end = search.run(start, restrained, task.part(0.2, 1))
@@ -64,7 +66,7 @@ class Logistic(RegressionLearner):
                 break
             restrained |= runaway
 
-        notes, scale = columns.notes(), float(examples.training.weights.mean())
+        notes, scale = [], float(examples.training.weights.mean())
         if restrained.any():
             text = _(
                 "Separation: in the training records, {names} can rule a class in or out with certainty. "
@@ -86,7 +88,7 @@ class Logistic(RegressionLearner):
             "deviance": end.deviance * scale,
             "null_deviance": float(-2 * len(examples) * shares @ np.log(shares)) * scale,
             "total_weight": len(examples) * scale,
-            "notes": notes,
+            "notes": [*notes, *columns.notes()],
         }
 
 
@@ -125,13 +127,18 @@ class _Point:
 
         return np.asarray(cho_solve(self.factor, values, check_finite=False))
 
-    @property
+    @cached_property
     def step(self) -> Floats:
         return self.solve(self.slopes.T.ravel()).reshape(-1, len(self.weights)).T
 
     @property
+    def promise(self) -> float:
+        """The fall in deviance that the step should bring."""
+        return float((self.step * self.slopes).sum())
+
+    @property
     def is_settled(self) -> bool:
-        return bool((self.step * self.slopes).sum() < _SETTLED)
+        return self.promise < _SETTLED
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +149,10 @@ class _Search:
     outcomes: Any
     weights: Floats
     most_iterations: int
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.coded) > 3 * _REHEARSAL_RECORDS
 
     def rehearsed(self, start: Floats, task: Task) -> Floats:
         """A start that saves most passes over a large table: the fit to a sample of it."""
@@ -156,23 +167,22 @@ class _Search:
         # The penalty is on each class's distance from the mean of all, so it favours none.
         equations = start.shape[1]
         pull = 2 * _RESTRAINT * (np.eye(equations) - 1 / (equations + 1))
-        point, length = self._at(start, restrained, pull, task.part(0, 0.2)), 1.0
+        point, length, promised = self._at(start, restrained, pull, task.part(0, 0.2)), 1.0, np.inf
         for done in range(1, self.most_iterations + 1):
-            if point.is_settled:
-                break
             part = task.part(1 - 0.8**done, 1 - 0.8 ** (done + 1))
             part.report(0, ngettext("{count} iteration", "{count} iterations", done).format(count=done))
-            tried = self._at(point.weights + length * point.step, restrained, pull, part)
-            if tried.deviance + tried.penalty <= (point.deviance + point.penalty) * (1 + 1e-12):
+            # The information matrix is most of a pass's cost, and near the answer the last one will do.
+            is_last, is_closing = point.is_settled, point.promise < promised / _BRISK
+            kept = point.factor if self.is_large and is_closing and not is_last else None
+            promised = point.promise
+            tried = self._at(point.weights + length * point.step, restrained, pull, part, kept)
+            if is_last or tried.deviance + tried.penalty <= (point.deviance + point.penalty) * (1 + 1e-12):
                 point, length = tried, 1.0
             else:
                 length /= 3
-        # Each step doubles the right digits, so this last one is worth its pass.
-        return (
-            self._at(point.weights + point.step, restrained, pull, task.part(1, 1))
-            if point.is_settled
-            else point
-        )
+            if is_last and point.is_settled:
+                break
+        return point
 
     def running_away(self, end: _Point, task: Task) -> Flags:
         """The columns whose weights the likelihood would raise for ever."""
@@ -189,9 +199,7 @@ class _Search:
         spread[self.columns.kept] = weights
         return np.asarray(matrix @ spread[1:] + spread[0])
 
-    def _at(self, weights: Floats, restrained: Flags, pull: Floats, task: Task) -> _Point:
-        from scipy.linalg import cho_factor
-
+    def _at(self, weights: Floats, restrained: Flags, pull: Floats, task: Task, factor: Any = None) -> _Point:
         encoding, kept, equations = self.examples.encoding, self.columns.kept, weights.shape[1]
         deviance, slopes = 0.0, np.zeros((encoding.width + 1, equations))
         pairs = np.zeros((equations + 1, equations + 1, len(slopes), len(slopes)))
@@ -200,18 +208,25 @@ class _Search:
             shares = against_first(self._sums(matrix, weights))
             own = np.arange(len(counts)), self.outcomes[rows]
             deviance -= 2 * float(counts @ np.log(shares[own].clip(1e-300)))
-            _add_pairs(pairs, matrix, shares, counts, task)
+            if factor is None:
+                _add_pairs(pairs, matrix, shares, counts, task)
             shares[own] -= 1
             slopes -= totals(matrix, shares[:, 1:] * counts[:, None])
-        information = _information(pairs[:, :, kept[:, None], kept])
-        held = np.flatnonzero(restrained)
-        information[:, held, :, held] += pull
-        square = information.reshape(weights.size, -1)
-        # Under separation some direction loses all its curvature.
-        square[np.diag_indices_from(square)] += 1e-13 * square.diagonal().max() + 1e-300
+        if factor is None:
+            factor = _factorised(_information(pairs[:, :, kept[:, None], kept]), restrained, pull)
         tension = restrained[:, None] * weights @ pull
-        factor = cho_factor(square.T, overwrite_a=True, check_finite=False)
         return _Point(weights, deviance, float((tension * weights).sum()), slopes[kept] - tension, factor)
+
+
+def _factorised(information: Floats, restrained: Flags, pull: Floats) -> Any:
+    from scipy.linalg import cho_factor
+
+    held = np.flatnonzero(restrained)
+    information[:, held, :, held] += pull
+    square = information.reshape(len(pull) * len(restrained), -1)
+    # Under separation some direction loses all its curvature.
+    square[np.diag_indices_from(square)] += 1e-13 * square.diagonal().max() + 1e-300
+    return cho_factor(square.T, overwrite_a=True, check_finite=False)
 
 
 def _add_pairs(pairs: Floats, matrix: Matrix, shares: Floats, counts: Floats, task: Task) -> None:

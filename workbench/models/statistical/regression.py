@@ -22,7 +22,7 @@ _MOST_STEPS = 1e12
 _LEAST_OWN_SHARE = 1e-11
 """Of a column's sum of squares. With less left over from the columns before it, it repeats them."""
 _MOST_INFLATION = 100
-_REPEATS_EXPLAINED = 3
+_REPEATS_EXPLAINED = 1
 
 
 class RegressionLearner(EncodedLearner):
@@ -167,7 +167,7 @@ class Columns:
             others = self.names(self.kept[shares > 1e-5 * shares.max()]) or [_("(Intercept)")]
             notes.append(text.format(name=self.names(np.array([position]))[0], others=listed(others)))
         if others := self.names(self._repeating[_REPEATS_EXPLAINED:]):
-            notes.append(_("The same goes for {names}.").format(names=listed(others)))
+            notes.append(_("Also collinear, and left out: {names}.").format(names=listed(others)))
         return notes
 
     def _inflation_notes(self) -> list[str]:

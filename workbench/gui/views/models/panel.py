@@ -52,6 +52,7 @@ class ModelPanel(ReportPanel):
         for action in (self._copy_text, self._export_network):
             self._buttons[action] = tool_button(action)
             self.tools.row.addWidget(self._buttons[action])
+        self._model_notes: tuple[str, ...] = ()
         self.remarks = plain_label()
         self.remarks.setFont(font(SMALL))
         self.remarks.setWordWrap(True)
@@ -63,10 +64,9 @@ class ModelPanel(ReportPanel):
 
     def show_model(self, model: Model | None, report: Report | None) -> None:
         self.importance.set_model(model)
-        notes = model.notes if model else ()
+        notes = self._model_notes = model.notes if model else ()
         self.remarks.setText("  ".join(notes))
         self.remarks.setToolTip(tip(*notes))
-        self._notice.setVisible(bool(notes))
         if model and report and len(model.inputs) > 1:
             names, shares = zip(*self.importance.shares, strict=True)
             sheet = Sheet((Column(_("Field"), names, "text"), Column(_("Importance"), shares, "percent")))
@@ -77,6 +77,7 @@ class ModelPanel(ReportPanel):
     def _show_section(self) -> None:
         super()._show_section()
         section = self.section if self.report else None
+        self._notice.setVisible(bool(self._model_notes))
         if isinstance(section, Equations):
             self._write(section)
             self._turn_to(self.text, self._copy_text)
@@ -97,8 +98,9 @@ class ModelPanel(ReportPanel):
 
     def _write(self, section: Equations) -> None:
         equations, others = section.notes[: section.count], section.notes[section.count :]
+        in_full = self._model_notes if len(self._model_notes) > 1 else ()  # the strip below has room for one
         paragraphs = [(_EQUATION_STYLE, _unbroken(text)) for text in equations]
-        paragraphs += [("margin: 4px 0", text) for text in others]
+        paragraphs += [("margin: 4px 0", text) for text in (*others, *in_full)]
         self.text.setHtml("".join(f'<p style="{style}">{escape(text)}</p>' for style, text in paragraphs))
 
     def _copy_equations(self) -> None:
