@@ -41,8 +41,8 @@ from workbench.gui.safety import FaultGuard
 NodeItem.paint = lambda *arguments: [][0]
 run = Running.run
 
-def run_then_close(self, document):
-    run(self, document)
+def run_then_close(self, *arguments):
+    run(self, *arguments)
     print(self.parent().findChild(FaultGuard).log_path, flush=True)
     QTimer.singleShot(100, self.parent().close)
 
