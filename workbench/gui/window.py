@@ -132,6 +132,7 @@ class MainWindow(QMainWindow):
         self.workspace.current_changed.connect(self._retitle)
         self.workspace.removed.connect(self._forget)
         self.workspace.current_changed.connect(docks.go_back)
+        self.workspace.current_changed.connect(self._hide_empty_output)
         self.running.began.connect(docks.end_greeting)
         self.opener.model_opened.connect(docks.end_greeting)
         self.running.ended.connect(self._show_run)
@@ -192,6 +193,10 @@ class MainWindow(QMainWindow):
         if report_of(document, node_id):
             self.outputs.show_node(document, node_id)
         elif document.graph.nodes[node_id].node.palette is Palette.MODELING:
+            self.docks.uncover_tree()
+
+    def _hide_empty_output(self) -> None:
+        if not self.outputs.node_id:
             self.docks.uncover_tree()
 
     def _add_in_sight(self, node: Node, after: NodeId) -> NodeId | None:
