@@ -18,6 +18,7 @@ NAME_BOX = QRectF(-56, 30, 112, 18)
 PORT = QPointF(RADIUS + 7, 0)
 _DETAIL_BOX = QRectF(-58, 47, 116, 16)
 _MARK = QPointF(21, -21)
+_LEAST_COMMENT_POINTS = 7.5
 _GRIP = 16
 
 
@@ -187,4 +188,11 @@ class CommentItem(QGraphicsRectItem):
             painter.drawLine(corner - QPointF(length, 0), corner - QPointF(0, length))
         painter.setPen(colors.text if self._text else colors.muted)
         text = self._text or _("Double-click to write a comment.")
-        painter.drawText(self.rect().adjusted(9, 6, -9, -4), Qt.TextFlag.TextWordWrap, text)
+        room, font = self.rect().adjusted(9, 6, -9, -4), painter.font()
+        # A comment that fitted where it was written may not in this system's font, or in translation.
+        while font.pointSizeF() > _LEAST_COMMENT_POINTS and (
+            painter.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() > room.height()
+        ):
+            font.setPointSizeF(font.pointSizeF() - 0.5)
+            painter.setFont(font)
+        painter.drawText(room, Qt.TextFlag.TextWordWrap, text)
