@@ -8,10 +8,14 @@ from scipy import special, stats
 
 from tests.induction import slow_chaid
 from tests.induction.tables import mixed
+from tests.models.steered import edited, table_of
 from tests.reference.answers import FOLDER, load
 from workbench import CHAIDClassifier, CHAIDRegressor, WorkbenchError, load_model
 from workbench.evaluation.explanation import Way, explain
 from workbench.gui.views import wording
+from workbench.models.chaid import CHAID
+from workbench.models.edits import Split
+from workbench.models.inspection.inspector import Inspector
 from workbench.task import Task
 
 # From SPSS Statistics 26: parent, condition, class counts, adjusted p of the node's own split.
@@ -64,6 +68,34 @@ def test_spss_iris_tree():
     ]
     assert found == [node[:3] for node in IRIS]
     assert np.exp(-tree.nodes["score"]) == pytest.approx([node[3] for node in IRIS], rel=1e-6, abs=0)
+
+
+def test_the_inspector_gives_spss_figures():
+    table = table_of(*iris())
+    model = CHAID(max_depth=4, min_parent=2, min_child=1).fit(table, Task())
+    inspector = Inspector(model, table, 0, Task())
+    expected = {
+        0: (258.699666, 6, 84),
+        2: (30, 1, 6),
+        3: (11.299683, 1, 6),
+        4: (6.814815, 1, 3),
+        7: (20, 1, 8),
+    }
+    for node, (statistic, freedom, multiplier) in expected.items():
+        finding = inspector.inspect(node, Task())
+        best = finding.ranking[0]
+        assert best.rival.figures[:2] == pytest.approx((statistic, freedom))
+        assert finding.detail(best.field).steps[-1].equations[0].result == str(multiplier)
+    assert inspector.inspect(0, Task()).ranking[0].rival.texts == {1: "6", 2: "4.760e−51"}
+
+
+def test_intervals_by_hand_need_not_follow_the_bins():
+    table = table_of(pd.DataFrame({"x": np.arange(1000) - 0.5}), pd.Series(np.arange(1000) > 333, name="y"))
+    model = CHAID().fit(table, Task())
+    steered = edited(model, table, 0, "split", Split(field="x", thresholds=(10, 333)))
+    assert list(steered.trees[0].nodes["records"]) == [1000, 11, 323, 666]
+    too_many = edited(model, table, 0, "split", Split(field="x", thresholds=tuple(range(500))))
+    assert "cannot make such a split" in too_many.misfits[0]
 
 
 def test_spss_boston_tree():
@@ -177,6 +209,7 @@ def test_a_value_that_fits_no_branch_follows_the_largest():
     for values in [1, 2, 3], list("abc"):
         estimator = fit_counts(values, [[90, 10], [100, 100], [10, 90]])
         assert list(estimator.predict_proba(pd.DataFrame({"x": [None]}))[0]) == [0.5, 0.5]
+        assert estimator.rules().endswith("follows the largest branch.\n")
 
 
 @pytest.mark.parametrize("classes", [0, 3])

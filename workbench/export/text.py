@@ -82,7 +82,10 @@ def _rules(model: TreeModel, trial: int) -> Iterator[str]:
             heading = _("Rule {number} for {value}").format(number=number, value=subject)
             yield f"{_INDENT}{heading} ({figures})"
             yield from (2 * _INDENT + line for line in rule_lines(model, rule))
-    yield _("Default: {value}").format(value=prediction_text(model, rule_list.default))
+    if otherwise := model.learner.when_no_rule_applies:
+        yield _(otherwise)
+    else:
+        yield _("Default: {value}").format(value=prediction_text(model, rule_list.default))
 
 
 def rule_lines(model: TreeModel, rule: Rule) -> list[str]:

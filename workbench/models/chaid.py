@@ -42,6 +42,7 @@ class CHAID(SizeLimits):
     prefix: ClassVar = "R"
     predicts_numbers: ClassVar = True
     scoring: ClassVar = "node"
+    when_no_rule_applies: ClassVar = N_("A value that fits no branch of a split follows the largest branch.")
 
     method: Annotated[
         Literal["chaid", "exhaustive"],

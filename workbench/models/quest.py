@@ -27,6 +27,9 @@ class QUEST(BinaryLearner):
     description: ClassVar = N_(
         "Builds a tree of two-way splits that predicts a class, without favouring fields of many values."
     )
+    when_no_rule_applies: ClassVar = N_(
+        "A value that fits neither branch of a split follows its surrogates, or else the larger branch."
+    )
 
     alpha: float = pydantic.Field(
         0.05,

@@ -69,6 +69,8 @@ class TreeLearner(Learner):
     scoring: ClassVar[Literal["smoothed_shares", "shares", "node"]]
     """How a tree answers: as C5.0, as C4.5, or with the label of the one node where a record stops."""
     counts_empty_leaves: ClassVar[bool] = False
+    when_no_rule_applies: ClassVar[str] = ""
+    """Printed after the rules in place of a default prediction."""
 
     edits: Annotated[tuple[Edit, ...], Shown(editor="hidden")] = pydantic.Field((), title=N_("Edits by hand"))
 

@@ -61,7 +61,8 @@ class ChaidExplainer(Explainer):
             )
         net = max(float(offer["net"]), 0)
         figures = float(offer["statistic"]), float(offer["freedom"]), math.exp(-net), worth(net)
-        return Rival(figures, merit(net), _("Not significant") * (-net > self._method.log_alpha))
+        remark = _("Not significant") * (-net > self._method.log_alpha)
+        return Rival(figures, merit(net), remark, {1: amount(offer["freedom"]), 2: p_text(-net)})
 
     def stop(self) -> str:
         scene, weight = self.scene, float(self.scene.described["weight"])

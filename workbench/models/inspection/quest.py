@@ -76,7 +76,8 @@ class QuestExplainer(Explainer):
                 else _("Its cut leaves a side too small")
             )
         figures = statistic, math.exp(-gain), *[math.exp(-net)] * self._by_spread, worth(deciding)
-        return Rival(figures, merit(deciding), remark)
+        texts = {1: p_text(-gain)} | ({2: p_text(-net)} if net >= 0 else {})
+        return Rival(figures, merit(deciding), remark, texts)
 
     def stop(self) -> str:
         return why_stopped(self.scene, self._method.cart)

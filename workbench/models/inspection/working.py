@@ -1,7 +1,7 @@
 """An explanation as plain values, with the numbers already written out."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,6 +24,8 @@ class Rival(NamedTuple):
     """What fields are ranked by; more is better."""
     remark: str = ""
     """Why it cannot win, if it cannot."""
+    texts: Mapping[int, str] = {}
+    """By position, the figures that are not to be written as decimals."""
 
 
 class Equation(NamedTuple):

@@ -61,9 +61,8 @@ class Ranking(PaintedRows):
         self.updateGeometry()
 
     def figure_texts(self, entry: "Entry") -> list[str]:
-        return [
-            decimal(figure, like) for figure, like in zip(entry.rival.figures, self._largest, strict=False)
-        ]
+        pairs = enumerate(zip(entry.rival.figures, self._largest, strict=False))
+        return [entry.rival.texts.get(column) or decimal(figure, like) for column, (figure, like) in pairs]
 
     def split_text(self, entry: "Entry") -> str:
         if not entry.split or not self._finding:
