@@ -23,6 +23,7 @@ _COVER_NAME = re.compile(
     r"|^(read ?me|notes?|cover|contents|instructions|about|info|metadata|codebook)$",
     re.IGNORECASE,
 )
+_XLSX_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 _LONGEST_COVER = 30
 _BYTES_PER_CELL, _SURVEYED_BYTES = 32, 2**18
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
@@ -52,7 +53,7 @@ def _check_unpacked_size(data: bytes) -> None:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             limits.check_bytes(sum(part.file_size for part in archive.infolist()), limits.MOST_UNPACKED_BYTES)
             for name in archive.namelist():
-                if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                if _XLSX_SHEET.fullmatch(name):
                     with archive.open(name) as sheet:
                         _check_memory(_xlsx_extent(sheet.read(_SURVEYED_BYTES)))
                 elif name == "content.xml":
@@ -117,11 +118,27 @@ def _chosen_grid(workbook: calamine.CalamineWorkbook, data: bytes, account: Acco
 def _loaded(
     workbook: calamine.CalamineWorkbook, data: bytes, name: str
 ) -> tuple[calamine.CalamineSheet, list[Merge]]:
+    if not _may_have_merges(data):
+        return workbook.get_sheet_by_name(name, load_merged_cells=False), []
     try:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
     except calamine.MergedCellsNotSupported:
         return workbook.get_sheet_by_name(name, load_merged_cells=False), list(ods_merges(data, name))
     return sheet, [Merge(*first, *last) for first, last in sheet.merged_cell_ranges]
+
+
+def _may_have_merges(data: bytes) -> bool:
+    """To list an .xlsx sheet's merges calamine parses it twice, which costs far more than this look."""
+    if not data.startswith(ZIP):
+        return True
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        sheets = list(filter(_XLSX_SHEET.fullmatch, archive.namelist()))
+        for name in sheets:
+            with archive.open(name) as sheet:
+                while block := sheet.read(_SURVEYED_BYTES):
+                    if b"mergeCell" in block:  # it comes three times at least, so a cut cannot hide it
+                        return True
+    return not sheets
 
 
 def _locked() -> WorkbenchError:
