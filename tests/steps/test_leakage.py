@@ -219,3 +219,9 @@ def test_a_nugget_is_not_cross_validated_without_the_nodes_that_learnt():
         return after(frame, *before, nugget, FIVE_FOLDS).output.evaluations[0].headline.records
 
     assert (measured_on(), measured_on(*nodes)) == (Records.TRAINING, Records.CROSS_VALIDATED)
+
+
+def test_a_nugget_knows_its_training_records_without_their_copies():
+    frame = noise(100, 3, rare=0.2)
+    nugget = NuggetNode(model=after(frame, target("y"), BalanceNode(), C50()).model)
+    assert after(frame, nugget, FIVE_FOLDS).output.evaluations[0].headline.records is Records.TRAINING

@@ -17,18 +17,24 @@ _ROWS_SAMPLED, _INPUTS_SAMPLED = 500, 20
 
 def training_digest(model: Model, table: Table) -> str:
     """Stands for the table, and for which of its rows were for training."""
+    table = _without_copies(table)
     return f"{_records_digest(model, table)}:{_rows_digest(table.training_rows())}"
 
 
 def frozen_scoring(field: str, model: Model, table: Table) -> Scoring:
     records, _colon, rows = model.training_digest.partition(":")
-    if records != _records_digest(model, table):
+    originals = _without_copies(table)
+    if records != _records_digest(model, originals):
         return Scoring(field, model)
-    if rows == _rows_digest(np.ones(len(table), bool)):
+    if rows == _rows_digest(np.ones(len(originals), bool)):
         return _refittable(field, model, table, keep_partition=False)
-    if rows == _rows_digest(table.training_rows()):
+    if rows == _rows_digest(originals.training_rows()):
         return _refittable(field, model, table, keep_partition=True)
     return Scoring(field, model, saw_some=True)
+
+
+def _without_copies(table: Table) -> Table:
+    return table.take(table.originals()) if table.balanced else table
 
 
 def _refittable(field: str, model: Model, table: Table, keep_partition: bool) -> Scoring:
