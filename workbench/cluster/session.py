@@ -129,13 +129,11 @@ class Cluster:
         return self.client.submit(partial(_same, work), pure=False)
 
     def _wait(self, future: Any, task: Task, done: float) -> None:
-        import distributed
-
         checked = staffed = time.monotonic()
         task.report(done)
         while not future.done():
             with suppress(TimeoutError):
-                distributed.wait(future, _POLL_SECONDS)
+                future.exception(_POLL_SECONDS)
             task.check()
             if (now := time.monotonic()) > checked + 1:
                 checked, staffed = now, now if self.client.nthreads() else staffed
@@ -181,32 +179,33 @@ def current(task: Task) -> Cluster:
     return interruptible(partial(_connected, _address), task)
 
 
+def start_local(workers: int, memory: int) -> Cluster:
+    """Choose a local cluster of this size, and start it now. `memory` is each worker's, in bytes."""
+    close()
+    choose(LOCAL)
+    return _connected(LOCAL, workers, memory)
+
+
 @atexit.register
 def close() -> None:
     while _open:
         _open.popitem()[1].close()
 
 
-def _connected(address: str) -> Cluster:
-    with _lock:
-        if address not in _open or _open[address].client.status != "running":
-            close()
-            _open[address] = connect(address)
-        return _open[address]
-
-
-def connect(address: str, workers: int | None = None, memory: int | None = None) -> Cluster:
-    """A local cluster has a worker for each core, and they share half of the machine's memory."""
+def _connected(address: str, workers: int | None = None, memory: int | None = None) -> Cluster:
+    """By default a local cluster has a worker for each core, and they share half of the machine's memory."""
     if not util.find_spec("distributed"):
         message = _("Large tables need Dask, which is not installed. Install it with: {command}")
         raise WorkbenchError(message.format(command='pip install "tree-workbench[cluster]"'))
-    with ExitStack() as closing:
-        client = (
-            _started(workers or thread_count(), memory, closing)
-            if address == LOCAL
-            else _joined(address, closing)
-        )
-        return Cluster(client, closing.pop_all())
+    with _lock, ExitStack() as closing:
+        if address not in _open or _open[address].client.status != "running":
+            close()
+            if address == LOCAL:
+                client = _started(workers or thread_count(), memory, closing)
+            else:
+                client = _joined(address, closing)
+            _open[address] = Cluster(client, closing.pop_all())
+        return _open[address]
 
 
 def _started(workers: int, memory: int | None, closing: ExitStack) -> Any:

@@ -10,6 +10,7 @@ from workbench.export.formats import Request
 from workbench.gui.document import Document
 from workbench.gui.running import Run
 from workbench.gui.views.results import ResultViews
+from workbench.language import _
 from workbench.models.model import Model
 from workbench.stream.graph import NodeId
 from workbench.stream.node import Result
@@ -109,7 +110,7 @@ class Presenter(QObject):
                 kept = self._showing.get(document, showing)
                 origins = kept.origins[: -1 if kept.records is not None else None]
                 showing = _Showing(kept.model, kept.scored, kept.analysis, origins=origins)
-            showing.records, showing.title = table, document.name_of(node_id)
+            showing.records, showing.title = table, _records_title(document, node_id, table)
             showing.origins += (document.finished[node_id],)
         self._show(document, showing)
         if table is not None:
@@ -172,6 +173,15 @@ class Presenter(QObject):
 def _result(document: Document, node_id: NodeId) -> Result | None:
     status = document.finished.get(node_id)
     return status.result if status else None
+
+
+def _records_title(document: Document, node_id: NodeId, shown: Table) -> str:
+    for each in (node_id, *document.graph.inputs(node_id)):
+        large = (_result(document, each) or Result()).large
+        if large is not None and large.frame is shown.frame and large.records > len(shown):
+            text = _("{name}, first of {count:,}")
+            return text.format(name=document.name_of(node_id), count=large.records)
+    return document.name_of(node_id)
 
 
 def export_request(document: Document, model: Model) -> Request:

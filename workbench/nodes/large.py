@@ -125,7 +125,7 @@ def _type(node: TypeNode, table: LargeTable, context: Context) -> Result:
             recoded.append(field.model_copy(update={"missing_codes": codes}))
     table = table.profiled(recoded, context.task) if recoded else table
     schema = node.remake([table.stand_in([edit.name for edit in edits])], context.task.silent()).schema
-    schema = schema.updated(*(table.digests[edit.name].completed(schema[edit.name]) for edit in edits))
+    schema = schema.updated(*(_completed(schema[edit.name], table) for edit in edits))
     if len(schema) == len(table.schema):
         return Result(large=replace(table, schema=schema))
     edit, *others = (edit for edit in edits if edit.role is Role.PARTITION)
@@ -249,16 +249,19 @@ def _sample(node: SampleNode, table: LargeTable, context: Context) -> Result:
     return Result(Table(Schema(fields), frame, table.recipe), notes=(kept_note(len(frame), table.records),))
 
 
+def _completed(field: Field, table: LargeTable) -> Field:
+    """For a field that was measured on its stand-in, where blanked codes may have changed the storage."""
+    storage = table.schema[field.name].storage
+    return table.digests[field.name].completed(field).model_copy(update={"storage": storage})
+
+
 def _described(column: pd.Series, field: Field) -> Field:
     return field if field.scored or field.role is Role.PARTITION else remeasured(column, field)
 
 
 def _remeasured(table: LargeTable, task: Task) -> LargeTable:
     table = table.profiled(list(table.schema), task)
-    digests = table.digests
-    fields = (
-        digests[each.name].completed(_described(digests[each.name].stand_in, each)) for each in table.schema
-    )
+    fields = (_completed(_described(table.digests[each.name].stand_in, each), table) for each in table.schema)
     return replace(table, schema=Schema(fields)) if table.records else table
 
 

@@ -40,7 +40,7 @@ def learn(learner: CART, table: LargeTable, task: Task) -> tuple[TreeModel, Cour
         method, root, Answer(survey.moments, survey.by_class.astype(float), np.empty(0), np.empty(0)), 0
     )
     price, kept = learner.cp * float(root.nodes["risk"][0]), 1 - survey.by_fold / course.records
-    folds = [fold for fold in range(len(shares)) if 0 < kept[fold] < 1 and prunes and (fold or not holds_out)]
+    folds = [fold for fold in range(len(kept)) if 0 < kept[fold] < 1 and (fold or not holds_out)]
 
     def planted(fold: int, spares_surrogates: bool) -> Bud:
         least = price * (kept[fold] if fold >= 0 else 1)

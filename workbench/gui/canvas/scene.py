@@ -152,7 +152,10 @@ def _outcome(result: Result) -> str:
             ngettext("{count:,} leaf", "{count:,} leaves", size),
         )
         return (rules if result.model.is_rule_set else leaves).format(count=size)
-    if result.table is None:
+    if result.large is not None:
+        count = result.large.records
+    elif result.table is not None:
+        count = len(result.table)
+    else:
         return ""
-    count = len(result.table)
     return ngettext("{count:,} record", "{count:,} records", count).format(count=count)
