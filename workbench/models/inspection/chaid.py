@@ -87,9 +87,9 @@ class ChaidExplainer(Explainer):
             return [text.format(field=self.name(best), p=p_text(-offers["net"][best]), level=level)]
         text = _("{field} is the most significant field: p = {p}, within the {level} that a split needs.")
         found = [text.format(field=self.name(winner), p=p_text(-offers["net"][winner]), level=level)]
-        best = float(offers["net"][winner])
+        tie = float(offers["net"][winner]) - TIE
         if tied := [
-            self.name(field) for field in offering if field != winner and offers["net"][field] >= best - TIE
+            self.name(field) for field in offering if field != winner and offers["net"][field] >= tie
         ]:
             text = _("{fields} scores the same; a tie goes to the field that comes first in the data.")
             found.append(text.format(fields=listed(tied)))
