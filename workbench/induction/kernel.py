@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable
+from threading import Lock
 from typing import Any, TypeVar, cast
 
 import numba
@@ -49,6 +50,7 @@ class _KernelCompiler(Compiler):  # type: ignore[misc]
                 gc.enable()
 
 
+_choosing_cache = Lock()
 _KERNEL_OPTIONS = {**_OPTIONS, "pipeline_class": _KernelCompiler}
 _HELPER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": _HelperCompiler}
 
@@ -56,13 +58,14 @@ _HELPER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": _He
 def kernel(function: Function) -> Function:
     """A compiled function that Python calls; cached on disk wherever there is a place to write."""
     compiled = _compiled(function, _KERNEL_OPTIONS)
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
-    try:
-        compiled.enable_caching()
-    except RuntimeError:
-        pass  # no writable folder: compile at each start
-    finally:
-        numba.config.CACHE_DIR = usual
+    with _choosing_cache:  # numba's setting is global, and two threads may be importing kernels
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
+        try:
+            compiled.enable_caching()
+        except RuntimeError:
+            pass  # no writable folder: compile at each start
+        finally:
+            numba.config.CACHE_DIR = usual
     return cast(Function, compiled)
 
 
