@@ -214,15 +214,15 @@ def test_the_views_follow_the_slider_and_keep_builds_that_tree(user, tmp_path, l
     seen = shop(user, tmp_path, learner, inputs.assign(y=outcomes), "y")
     own, page, subject = seen.model, seen.panel.pruning, lambda: seen.window.views.selection.subject
     seen.press("Live Pruning")
-    QTest.keyClick(page.slider, Qt.Key.Key_End)
+    QTest.keyClick(page.slider, Qt.Key.Key_Home)
     seen.settle()
     tried = seen.model
-    assert tried.size == page.curve.stops[-1].size > own.size
-    assert len(subject().rules) > len(own.rules().rules)
+    assert tried.size == page.curve.stops[0].size < own.size
+    assert len(subject().rules) < len(own.rules().rules)
     assert [part.records for part in subject().evaluation.parts] == [Records.TRAINING]
     seen.push(page.back)
     assert seen.model is own
-    QTest.keyClick(page.slider, Qt.Key.Key_End)
+    QTest.keyClick(page.slider, Qt.Key.Key_Home)
     seen.settle()
     seen.push(page.keep)
     assert seen.model is not tried
@@ -231,7 +231,7 @@ def test_the_views_follow_the_slider_and_keep_builds_that_tree(user, tmp_path, l
     assert page.title.text().startswith(f"Now: {tried.size} leaves")
     seen.undo()
     assert seen.model.size == own.size
-    QTest.keyClick(page.slider, Qt.Key.Key_End)
+    QTest.keyClick(page.slider, Qt.Key.Key_Home)
     seen.press("Why This Split?")
     assert seen.model.size == own.size
 

@@ -117,7 +117,7 @@ class Inspecting(QObject):
         """Nothing is worked out for a closed dock."""
         self._is_open = is_open
         if is_open:
-            self._views.tree.pages.currentWidget().setFocus()
+            self._views.tree.diagram.setFocus()
         self._refresh()
 
     @property
@@ -240,6 +240,7 @@ class Inspecting(QObject):
                 Edit(action=each, path=path, split=split if each == "split" else None) for each in actions
             )
             self.panel.warn("")
+            self._views.message.emit(_("Changing the tree…"))
             self._steering.edit(title, model, *edits)
 
     def _choose_split(self, field: str = "", threshold: float | None = None) -> None:
@@ -264,6 +265,7 @@ class Inspecting(QObject):
             self._finder.start(partial(source.inspect, node), ask, lambda error: self._warn(str(error)))
 
     def _warn(self, text: str) -> None:
+        self._views.message.emit("")
         if self._is_open:
             self.panel.warn(text)
         else:

@@ -286,7 +286,7 @@ class GainExplainer(Explainer):
         gain, net, cuts = float(offer["gain"]), float(offer["net"]), int(offer["choices"])
         weight = self._weight if cuts else float(offer["known"])
         bits = (gain - net) * weight
-        charge = f"log₂ {amount(2**bits)}" if bits < 40 else decimal(bits)
+        charge = f"(log₂ {amount(2**bits)})" if bits < 40 else decimal(bits)
         text = _("The grouping is the best of very many, so it pays for the bits needed to say which.")
         if cuts:
             text = _(

@@ -133,10 +133,12 @@ class WhyPage(QWidget):
     def _work_out(self) -> None:
         finding, entry = self.finding, self.ranking.entry
 
+        actual = finding.scene.actual if finding and finding.outcome == "by_hand" else None
+        is_own = actual is not None and actual.field == entry.described.name
+        title = _("Calculation for Your Split") if is_own else _("Calculation for {field}")
+
         def take(detail: "Detail") -> None:
-            self.tabs.group.button(0).setText(
-                _("Calculation for {field}").format(field=entry.described.name[:30])
-            )
+            self.tabs.group.button(0).setText(title.format(field=entry.described.name[:30]))
             self.working.show_steps(detail.steps, numbered=len(detail.steps) > 1)
             self.chart.setVisible(detail.curves is not None)
             self.chart.show_chart(threshold_chart(detail.curves, entry.described) if detail.curves else None)
