@@ -1,5 +1,7 @@
 """Tree Workbench: decision trees on a canvas, on the command line and from Python."""
 
+import sys
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -19,11 +21,18 @@ _HOMES = {
     "QUESTClassifier": "workbench.estimators",
 }
 
-WORKER_OPTION = "--svm-worker"
+IS_BUNDLE: bool = getattr(sys, "frozen", False)
+
+CHILD_OPTION = "--child"
 """Makes the program serve as the child process of another copy of itself."""
 
 __all__ = ["WorkbenchError"]
 __all__ += _HOMES
+
+
+def own_command() -> list[str]:
+    """What starts another copy of this program."""
+    return [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-m", "workbench"]
 
 
 def __getattr__(name: str) -> Any:

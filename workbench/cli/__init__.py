@@ -8,11 +8,12 @@ from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 
-from workbench import WORKER_OPTION
+from workbench import CHILD_OPTION
 from workbench.cli.console import INTERRUPTED, Parser, carry_out, path_argument, prepare_streams, say
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _
 from workbench.task import Task
+from workbench.translations import use_language, wanted_language
 
 # Each is a module here, with `declare(parser, words)` and `execute(arguments, task)`.
 COMMANDS = {
@@ -28,10 +29,12 @@ def main(words: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if words is None else words)
     # OpenBLAS's threads spin as they wait: on a busy machine, a regression took 40 times as long.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if words == [WORKER_OPTION]:
-        import_module("workbench.models.statistical.worker").serve()
+    if words[:1] == [CHILD_OPTION]:
+        import_module("workbench.child").serve(*words[1:])
+        return 0
     prepare_streams()
     try:
+        use_language(wanted_language())
         if words and words[0] in COMMANDS:
             return carry_out(lambda task: _command(words[0], words[1:], task))
         return _window(words)

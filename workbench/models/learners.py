@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from workbench import IS_BUNDLE
 from workbench.data.profile import as_target
 from workbench.data.table import Table
 from workbench.induction.cache import cache_folder
@@ -47,7 +48,7 @@ def warm_up(task: Task) -> None:
 
 def kernels_ready() -> bool:
     """False while this installation still has its first-start compiling before it."""
-    return _ready_mark().exists()
+    return IS_BUNDLE or _ready_mark().exists()
 
 
 def _ready_mark() -> Path:

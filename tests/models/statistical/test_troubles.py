@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from tests.benchmarks import shapes
 from tests.models.statistical.fitting import RECORDS, REFERENCES, fitted, predicted, shown, table_of
 from tests.streams import customers
-from workbench import WORKER_OPTION
+from workbench.child import start_child
 from workbench.errors import WorkbenchError
 from workbench.models.statistical import logistic, worker
 from workbench.models.statistical.bayes import Bayes
@@ -148,7 +148,7 @@ def test_a_busy_child_ends_when_its_parent_has_gone():
         "outcomes": random.integers(0, 2, 99_000),
         "weights": np.ones(99_000),
     }
-    with subprocess.Popen([sys.executable, "-m", "workbench", WORKER_OPTION], stdin=subprocess.PIPE) as child:
+    with start_child("svm", piped=True) as child:
         try:
             worker._send(child.stdin, {"kind": "SVC", "options": {}}, arrays)
             child.stdin.close()

@@ -1,10 +1,9 @@
-"""Run as a script: turns an SPSS file into an Arrow file.
+"""Turns an SPSS file into an Arrow file.
 
 The library can crash on a damaged file, and cannot be stopped, so it gets a process of its own.
 """
 
 import json
-import sys
 
 import pyarrow as pa
 import pyreadstat
@@ -31,5 +30,5 @@ def convert(source: str, target: str, most_cells: int, encoding: str | None) -> 
         writer.write_table(table)
 
 
-if __name__ == "__main__":
-    convert(sys.argv[1], sys.argv[2], int(sys.argv[3]), sys.argv[4] or None)
+def serve(source: str, target: str, most_cells: str, encoding: str) -> None:
+    convert(source, target, int(most_cells), encoding or None)

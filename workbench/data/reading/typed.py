@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from workbench.child import start_child
 from workbench.data.fields import Level
 from workbench.data.reading import limits
 from workbench.data.reading.columns import Column, finished
@@ -65,15 +65,8 @@ def load_spss(path: Path, account: Account) -> Stored:
     account.task.report(0.0, _("Reading rows"))
     with TemporaryDirectory(prefix="workbench-") as folder:
         target = Path(folder, "table.arrow")
-        script = Path(__file__).with_name("spss_process.py")
-        arguments = [path, target, limits.MOST_CELLS, account.options.encoding or ""]
-        with subprocess.Popen(
-            [sys.executable, "-P", script, *map(str, arguments)],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        ) as process:
+        encoding = account.options.encoding or ""
+        with start_child("spss", path.absolute(), target, limits.MOST_CELLS, encoding) as process:
             try:
                 while process.returncode is None:
                     account.task.check()

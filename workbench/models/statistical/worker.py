@@ -1,6 +1,5 @@
 """Child processes for scikit-learn's SVMs, which nothing can interrupt but the end of their process.
 
-A child is this same program, started with `WORKER_OPTION`, so a frozen bundle needs no Python beside it.
 Only JSON and raw arrays pass through its pipes. It ends when its input does: however the parent goes.
 """
 
@@ -8,18 +7,16 @@ import atexit
 import json
 import os
 import subprocess
-import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from pathlib import Path
 from threading import Thread
 from time import monotonic
 from typing import IO, Any, NoReturn
 
 import numpy as np
 
-from workbench import WORKER_OPTION
+from workbench.child import start_child
 from workbench.errors import WorkbenchError
 from workbench.language import _
 from workbench.task import Task
@@ -96,15 +93,7 @@ def _a_child() -> "subprocess.Popen[bytes]":
         while (child := _idle.pop()).poll() is not None:
             _dismiss(child)
         return child
-    is_bundle = getattr(sys, "frozen", False)
-    return subprocess.Popen(
-        [sys.executable, *([] if is_bundle else ["-m", "workbench"]), WORKER_OPTION],
-        cwd=None if is_bundle else Path(__file__).parents[3],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
+    return start_child("svm", piped=True)
 
 
 def _dismiss(child: "subprocess.Popen[bytes]") -> None:
