@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 # Set before Qt is imported. A desktop's own choice would open real windows.
+os.environ["WORKBENCH_LANGUAGE"] = "en"
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("WORKBENCH_TEST_PLATFORM", "offscreen")
 # As the command does, before NumPy is imported.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -1,7 +1,6 @@
 """Tree Workbench: decision trees on a canvas, on the command line and from Python."""
 
 import sys
-import sys
 from importlib import import_module
 from typing import Any
 

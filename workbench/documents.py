@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from workbench.errors import WorkbenchError
 from workbench.files import replacing
 from workbench.language import _
+from workbench.reasons import system_reason, validation_reason
 
 MOST_BYTES = 512 * 2**20
 
@@ -42,7 +43,7 @@ class Format:
                 data = file.read(size) if size <= MOST_BYTES else None
         except OSError as error:
             message = _("Cannot open {name}: {reason}. Check the file's name and place.")
-            raise WorkbenchError(message.format(name=path, reason=error.strerror or error)) from None
+            raise WorkbenchError(message.format(name=path, reason=system_reason(error))) from None
         if data is None:
             message = _("{name} is over {limit} MB, too large for a .{kind} file. Is it the right file?")
             raise WorkbenchError(message.format(name=path, limit=MOST_BYTES >> 20, kind=self.kind))
@@ -84,7 +85,7 @@ def validating(name: str) -> Iterator[None]:
         yield
     except ValidationError as error:
         problem = error.errors(include_input=False)[0]
-        reason = ": ".join(filter(None, [".".join(map(str, problem["loc"])), problem["msg"]]))
+        reason = ": ".join(filter(None, [".".join(map(str, problem["loc"])), validation_reason(problem)]))
         raise damaged(name, reason[:200]) from None
 
 

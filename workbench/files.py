@@ -9,6 +9,7 @@ from uuid import uuid4
 
 from workbench.errors import WorkbenchError
 from workbench.language import _
+from workbench.reasons import system_reason
 
 
 @contextmanager
@@ -25,7 +26,7 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(target)
     except OSError as error:
         message = _("Cannot write {path}: {reason}. Choose another place, or free this one.")
-        raise WorkbenchError(message.format(path=path, reason=error.strerror or error)) from error
+        raise WorkbenchError(message.format(path=path, reason=system_reason(error))) from error
     finally:
         if os.path.lexists(draft):
             draft.unlink()

@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 
 from workbench.errors import WorkbenchError
 from workbench.language import _
+from workbench.reasons import validation_reason
 
 
 class Frozen(BaseModel):
@@ -48,12 +49,12 @@ class Settings(Frozen):
             return cls(**values)
         except ValidationError as error:
             problem = error.errors()[0]
-            reason = problem["msg"].removeprefix("Value error, ")
+            reason = validation_reason(problem)
             if not problem["loc"]:
                 raise WorkbenchError(reason) from None
             message = _("The setting {name} cannot be {value!r}: {reason}.")
             raise WorkbenchError(
-                message.format(name=problem["loc"][0], value=problem["input"], reason=reason.rstrip("."))
+                message.format(name=problem["loc"][0], value=problem["input"], reason=reason.rstrip(".。"))
             ) from None
 
     def changed(self, **values: Any) -> Self:

@@ -14,11 +14,26 @@ from typing import Any, NoReturn
 
 from workbench.errors import WorkbenchError
 from workbench.export.plain import one_line
-from workbench.language import _
+from workbench.language import N_, _
+from workbench.reasons import system_reason
 from workbench.task import Task
 
 INTERRUPTED = 130
 _SECONDS_TO_STOP = 1.0
+
+# argparse's own texts. It asks gettext for them, but Python ships no translations.
+N_("usage: ")
+N_("options")
+N_("positional arguments")
+N_("show this help message and exit")
+N_("argument %(argument_name)s: %(message)s")
+N_("the following arguments are required: %s")
+N_("unrecognized arguments: %s")
+N_("not allowed with argument %s")
+N_("expected one argument")
+N_("invalid %(type)s value: %(value)r")
+N_("invalid choice: %(value)r (choose from %(choices)s)")
+vars(argparse).update(_=_)
 
 
 class Parser(argparse.ArgumentParser):
@@ -55,7 +70,7 @@ def show(result: str | bytes) -> None:
         # A reader such as `head` has had enough; Windows calls that an invalid argument.
         if error.errno not in (errno.EPIPE, errno.EINVAL):
             raise WorkbenchError(
-                _("Cannot write the output: {reason}.").format(reason=error.strerror)
+                _("Cannot write the output: {reason}.").format(reason=system_reason(error))
             ) from None
 
 

@@ -17,11 +17,12 @@ from workbench.errors import WorkbenchError
 from workbench.export.plain import lines, save_text
 from workbench.export.report import analysis_text, model_report, records_text
 from workbench.export.sheets import report_text
-from workbench.language import _
+from workbench.language import _, untranslated
 from workbench.models.storage import save_model
 from workbench.nodes.documents import load_stream
 from workbench.nodes.modeling import ModelingNode
 from workbench.nodes.outputs import OutputNode, TableNode
+from workbench.reasons import system_reason
 from workbench.reporting.report import Report
 from workbench.reporting.svg import chart_svg
 from workbench.stream.graph import Graph, NodeId
@@ -75,7 +76,7 @@ def execute(arguments: argparse.Namespace, task: Task) -> None:
             say(located(graph, node_id, note))
         report = status.result.output if isinstance(status.result.output, Report) else None
         if report and node_id not in files:
-            files[node_id] = [Path(arguments.out or "", _own_name(graph.nodes[node_id].name, taken) + ".txt")]
+            files[node_id] = [Path(arguments.out or "", _node_name(graph, node_id, taken) + ".txt")]
         if arguments.out:
             for path in files.get(node_id, ()):
                 check(path)
@@ -93,8 +94,13 @@ def _files(graph: Graph, folder: Path | None, taken: set[str]) -> Iterator[tuple
     """A name of its own for each node that is sure to have something to show."""
     for node_id, placed in graph.nodes.items():
         if suffixes := next((each for kind, each in _SUFFIXES.items() if isinstance(placed.node, kind)), ()):
-            stem = _own_name(placed.name, taken)
+            stem = _node_name(graph, node_id, taken)
             yield node_id, [Path(folder or "", stem + suffix) for suffix in suffixes]
+
+
+def _node_name(graph: Graph, node_id: NodeId, taken: set[str]) -> str:
+    with untranslated():  # scripts rely on it
+        return _own_name(graph.nodes[node_id].name, taken)
 
 
 def _own_name(wanted: str, taken: set[str]) -> str:
@@ -126,7 +132,7 @@ def _make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         message = _("Cannot make the folder {path}: {reason}. Choose another.")
-        raise WorkbenchError(message.format(path=folder, reason=error.strerror)) from None
+        raise WorkbenchError(message.format(path=folder, reason=system_reason(error))) from None
 
 
 def _text(result: Result, rows: int = 0) -> str:

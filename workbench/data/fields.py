@@ -6,6 +6,7 @@ from typing import Literal
 
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _
+from workbench.remarks import Remark
 from workbench.settings import Frozen
 
 Value = bool | int | float | str
@@ -14,12 +15,12 @@ MOST_CATEGORIES = 250
 
 
 class Storage(StrEnum):
-    INTEGER = "integer"
-    REAL = "real"
-    TEXT = "text"
-    BOOLEAN = "boolean"
-    DATE = "date"
-    TIMESTAMP = "timestamp"
+    INTEGER = N_("integer")
+    REAL = N_("real")
+    TEXT = N_("text")
+    BOOLEAN = N_("boolean")
+    DATE = N_("date")
+    TIMESTAMP = N_("timestamp")
 
 
 class Level(StrEnum):
@@ -67,7 +68,7 @@ class Field(Frozen):
     missing_share: float = 0.0
     missing_codes: tuple[Value, ...] = ()
     """Values that the user declared to mean missing, such as -99."""
-    reason: str = ""
+    reason: Remark = ""
     """Why the field starts with role None."""
     screened: bool = False
     """Whether Feature Selection set it aside."""

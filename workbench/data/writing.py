@@ -130,7 +130,7 @@ def _write_xlsx(table: Any, path: Path, task: Task) -> None:
 
     _check_fits_sheet(table)
     workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet(_("Data"))
+    sheet = workbook.create_sheet("Data")
     sheet.freeze_panes = "A2"
     for number, (name, cells) in enumerate(zip(table.column_names, table.columns, strict=True), 1):
         shown = [name, *map(str, cells.slice(0, 100).drop_null().to_pylist())]

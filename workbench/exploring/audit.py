@@ -16,7 +16,7 @@ from workbench.exploring.bins import are_whole, count_in_bins, round_edges
 from workbench.exploring.categories import Categories
 from workbench.exploring.choosing import ColorField
 from workbench.exploring.summary import Summary, distance, point
-from workbench.language import N_, _, ngettext
+from workbench.language import N_, _, ngettext, pgettext
 from workbench.reporting.report import Column, Report, Section, Sheet
 from workbench.settings import Settings, Shown
 from workbench.task import Task
@@ -176,7 +176,7 @@ def _statistics(findings: list[Finding]) -> tuple[Column, ...]:
         Column(_("Std. dev."), spread, meaning=_("The sample's standard deviation; of dates, in days.")),
         Column(_("Median"), [point(each.median, each.field) for each in findings]),
         Column(_("Skewness"), [each.skewness for each in findings], "ratio"),
-        Column(_("Distinct"), [each.distinct for each in findings], "count"),
+        Column(pgettext("a count of values", "Distinct"), [each.distinct for each in findings], "count"),
         Column(_("Commonest"), [each.commonest for each in findings], "text"),
     )
 

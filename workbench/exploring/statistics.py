@@ -15,7 +15,7 @@ from workbench.errors import WorkbenchError
 from workbench.exploring import choosing
 from workbench.exploring.bins import Floats
 from workbench.exploring.summary import Summary, distance, point
-from workbench.language import N_, _
+from workbench.language import N_, _, pgettext
 from workbench.reporting.report import Cell, Choice, Column, Report, Section, Sheet
 from workbench.settings import Settings, Shown
 from workbench.task import Task
@@ -175,7 +175,9 @@ def _correlation_sections(names: Column, found: Floats, counts: NDArray[np.float
     about_chance = _("The chance of a correlation so far from 0, either way, between unrelated fields.")
     pairs = (
         Column(_("Field"), [names.cells[at] for at in first.tolist()], "text"),
-        Column(_("With"), [names.cells[at] for at in second.tolist()], "text"),
+        Column(
+            pgettext("the other field of a pair", "With"), [names.cells[at] for at in second.tolist()], "text"
+        ),
         Column(_("Correlation"), strength.tolist(), "ratio", tints=tints[first, second].tolist()),
         Column(_("p"), chance.tolist(), "probability", about_chance),
         Column(_("Records"), records.astype(int).tolist(), "count"),

@@ -13,9 +13,10 @@ from workbench.evaluation.branches import Branch
 from workbench.evaluation.results import Analysis
 from workbench.export.text import rules_text, tree_text
 from workbench.files import replacing
-from workbench.language import N_, _
+from workbench.language import N_, _, untranslated
 from workbench.models.model import Model
 from workbench.models.tree_model import TreeModel
+from workbench.remarks import translated
 from workbench.task import Task
 
 if TYPE_CHECKING:
@@ -91,18 +92,35 @@ def _scoring(request: Request, task: Task) -> tuple[TreeModel, "Program"]:
     return request.model, scoring_program(request.model, task.part(0, 0.5))
 
 
+def _in_english(make: Callable[[Request, Task], str]) -> Callable[[Request, Task], str]:
+    """Code is the same in every language, down to its comments. A refusal is still for the user."""
+
+    def made(request: Request, task: Task) -> str:
+        try:
+            with untranslated():
+                return make(request, task)
+        except WorkbenchError as error:
+            error.args = tuple(map(translated, error.args))
+            raise
+
+    return made
+
+
+@_in_english
 def _sql(request: Request, task: Task) -> str:
     from workbench.export.sql import sql_text
 
     return sql_text(*_scoring(request, task), request.dialect, request.table)
 
 
+@_in_english
 def _python(request: Request, task: Task) -> str:
     from workbench.export.python import python_text
 
     return python_text(*_scoring(request, task))
 
 
+@_in_english
 def _pmml(request: Request, task: Task) -> str:
     from workbench.export.pmml import pmml_text
 

@@ -44,7 +44,9 @@ def field_rows(fields: Iterable[Field]) -> list[list[str]]:
     for field in fields:
         about = "; ".join(filter(None, [_values_text(field), field.reason]))
         level, role = _(LEVEL_TITLES[field.level]), _(ROLE_TITLES[field.role])
-        rows.append([field.name, field.storage.value, level, role, _missing_text(field.missing_share), about])
+        rows.append(
+            [field.name, _(field.storage.value), level, role, _missing_text(field.missing_share), about]
+        )
     return rows
 
 

@@ -3,6 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from workbench.language import _
+from workbench.translations import current_language
 
 _TEMPLATES = Environment(
     loader=PackageLoader("workbench.export"),
@@ -15,4 +16,6 @@ _TEMPLATES = Environment(
 
 
 def render(template: str, **values: object) -> str:
-    return _TEMPLATES.get_template(template).render(values, _=_)
+    return _TEMPLATES.get_template(template).render(
+        values, _=_, language=current_language().replace("_", "-")
+    )

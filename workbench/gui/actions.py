@@ -18,6 +18,7 @@ from workbench.gui.document import Document
 from workbench.gui.examples import EXAMPLES
 from workbench.gui.help import show_keys
 from workbench.gui.icons import icon
+from workbench.gui.languages import LanguageMenu
 from workbench.gui.node_help import show_node_help
 from workbench.gui.widgets import literal
 from workbench.language import _
@@ -48,6 +49,7 @@ class Actions(QObject):
         self._node_menu()
         self._run_menu()
         self._view_menu()
+        window.menuBar().addMenu(LanguageMenu(window))
         self._help_menu()
         self._tool_bar()
         window.workspace.current_changed.connect(self._follow)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from workbench.gui import theme
 from workbench.gui.background import wait_for_jobs
+from workbench.gui.languages import speak_language
 from workbench.gui.safety import FaultGuard, share_interpreter, shield_overrides
 
 _SECONDS_FOR_JOBS_TO_END = 3
@@ -26,6 +27,7 @@ def start(file: Path | None = None, demo: bool = False) -> int:
     shield_overrides()
     app = QApplication(sys.argv[:1])
     app.setApplicationName("tree-workbench")
+    font_advice = speak_language(app)
     theme.follow_system(app)
     home = user_state_path("tree-workbench", appauthor=False)
     window = MainWindow(home)
@@ -44,6 +46,8 @@ def start(file: Path | None = None, demo: bool = False) -> int:
             window.opener.open(file)
         if demo:
             window.opener.open_demo()
+        if font_advice:
+            window.reporter.news(font_advice)
         window.status.warm_up_learners()
 
     QTimer.singleShot(_MILLISECONDS_TO_FIRST_PAINT, begin)

@@ -41,11 +41,11 @@ class Split(Frozen):
     @pydantic.model_validator(mode="after")
     def _has_branches(self) -> Self:
         if bool(self.thresholds) == bool(self.groups) or self.branches < 2:
-            raise ValueError("a split needs either thresholds or two groups")
+            raise ValueError(N_("a split needs either thresholds or two groups"))
         if any(low >= high for low, high in pairwise(self.thresholds)):
-            raise ValueError("thresholds must rise")
+            raise ValueError(N_("thresholds must rise"))
         if not 0 <= (self.missing or 0) < self.branches:
-            raise ValueError("missing values lead to no branch")
+            raise ValueError(N_("missing values lead to no branch"))
         return self
 
     @classmethod
@@ -112,7 +112,7 @@ class Turn(Frozen):
     @pydantic.model_validator(mode="after")
     def _is_a_branch(self) -> Self:
         if not 0 <= self.branch < self.split.branches:
-            raise ValueError("a path takes a branch that its split lacks")
+            raise ValueError(N_("a path takes a branch that its split lacks"))
         return self
 
     def child_of(self, tree: Tree, node: int, inputs: Sequence[Field]) -> int | None:
@@ -157,7 +157,7 @@ class Edit(Frozen):
     @pydantic.model_validator(mode="after")
     def _split_if_needed(self) -> Self:
         if (self.action == "split") != (self.split is not None):
-            raise ValueError("a split belongs to the action “split”, and to no other")
+            raise ValueError(N_("a split belongs to the action “split”, and to no other"))
         return self
 
     def text(self, inputs: Sequence[Field], spell: Spell = str) -> str:

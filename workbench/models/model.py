@@ -16,6 +16,7 @@ from workbench.data.fields import Field, Level, Role, Schema, Scored, Storage
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _
+from workbench.remarks import Remark
 from workbench.settings import Frozen, Settings, Shown
 from workbench.steps import recipe
 from workbench.steps.kinds import AnyStep
@@ -88,7 +89,7 @@ class Model(Frozen):
     target: Field
     records: int
     """How many records it learnt from."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Remark, ...] = ()
     """What the user should know about the fit, such as how many records were left out and why."""
     importance: dict[str, float] = pydantic.Field(default_factory=dict)
     """Of each input that matters, greatest first, summing to 1."""

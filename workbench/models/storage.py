@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
 from workbench.documents import Format, validating
+from workbench.language import N_
 from workbench.models.learners import LEARNERS
 from workbench.models.model import Model
 
@@ -22,7 +23,7 @@ def _restored(stored: Any) -> Model:
     if isinstance(stored, Model):
         return stored
     if not isinstance(stored, Mapping) or str(stored.get("kind")) not in LEARNERS:
-        raise ValueError("it holds no model of a known kind")
+        raise ValueError(N_("it holds no model of a known kind"))
     content = dict(stored)
     learner = LEARNERS[content.pop("kind")].model_validate(content.get("learner"))
     return learner.model_type().model_validate({**content, "learner": learner})

@@ -7,6 +7,7 @@ from pydantic import PlainSerializer, PlainValidator
 
 from workbench.induction.rules.rule_set import RULE, VOTE_UNIT, RuleSet
 from workbench.induction.tree import NODE, SPREAD, STAY, TEST, Ints, Longs, Structs, Tree
+from workbench.language import N_
 
 
 def _columns(structs: Structs) -> dict[str, list[float]]:
@@ -18,14 +19,14 @@ def _columns(structs: Structs) -> dict[str, list[float]]:
 def _array(values: Any, dtype: np.dtype[Any]) -> Any:
     given = np.array(values)
     if given.dtype.kind not in "if" or not (np.abs(given) < (2**31 if dtype.kind == "i" else np.inf)).all():
-        raise ValueError("a column does not hold usable numbers")
+        raise ValueError(N_("a column does not hold usable numbers"))
     return given.astype(dtype)
 
 
 def _structs(columns: Any, dtype: np.dtype[Any]) -> Structs:
     structs = np.zeros(len(columns[(dtype.names or ())[0]]), dtype)
     for name, values in columns.items():
-        _require(len(values) == len(structs), "its columns differ in length")
+        _require(len(values) == len(structs), N_("its columns differ in length"))
         structs[name] = _array(values, dtype[name])
     return structs
 
@@ -85,26 +86,26 @@ def check_tree(tree: Tree, levels: Longs, classes: int, spreads: bool) -> None:
     """`levels` is the number of each input's categories, -1 if it is continuous."""
     nodes, inner = tree.nodes, ~tree.is_leaf
     branches, firsts = nodes["branches"], 1 + np.cumsum(nodes["branches"]) - nodes["branches"]
-    _require((branches >= 0).all() and branches.sum() + 1 == len(tree), "its nodes do not form a tree")
+    _require((branches >= 0).all() and branches.sum() + 1 == len(tree), N_("its nodes do not form a tree"))
     _require(
         (nodes["child"] == firsts * inner).all() and (firsts > np.arange(len(tree))).all(),
-        "its nodes are out of order",
+        N_("its nodes are out of order"),
     )
     _require(
         tree.counts.shape[1] == classes and _within(nodes["label"], 0, max(classes, 1)),
-        "its classes do not match",
+        N_("its classes do not match"),
     )
     weights = nodes["weight"]
     _require(
         (tree.counts >= 0).all() and (weights >= 0).all() and (weights[inner] > 0).all() and weights[0] > 0,
-        "a node has no weight",
+        N_("a node has no weight"),
     )
     fallback = nodes["fallback"][inner]
     _require(
         (fallback == SPREAD).all() if spreads else _within(fallback, STAY, branches[inner]),
-        "a fallback is no branch",
+        N_("a fallback is no branch"),
     )
-    _require(((nodes["tests"] > 0) == inner).all(), "a split has no test")
+    _require(((nodes["tests"] > 0) == inner).all(), N_("a split has no test"))
     _check_tests(tree, nodes, branches, levels)
     _check_splits(tree, spreads)
 
@@ -120,12 +121,13 @@ def _check_splits(tree: Tree, spreads: bool) -> None:
         & ((ranks == 0) | (tests["threshold"] > np.roll(tests["threshold"], 1)))
     )
     _require(
-        is_sound[in_run].all() and not (spreads and in_run.any()), "its thresholds do not fit its branches"
+        is_sound[in_run].all() and not (spreads and in_run.any()),
+        N_("its thresholds do not fit its branches"),
     )
-    _require(not tests["flipped"][ranks == 0].any(), "a split is the wrong way round")
+    _require(not tests["flipped"][ranks == 0].any(), N_("a split is the wrong way round"))
     _require(
         _within(tests["missing"], 0, 1 + owners["branches"] * (ranks == 0) * (not spreads)),
-        "missing values lead to no branch",
+        N_("missing values lead to no branch"),
     )
 
 
@@ -133,30 +135,32 @@ def check_rule_set(rule_set: RuleSet, levels: Longs, classes: int) -> None:
     rules = rule_set.rules
     _require(
         rule_set.classes == classes and _within(np.append(rules["label"], rule_set.default), 0, classes),
-        "its classes do not match",
+        N_("its classes do not match"),
     )
-    _require(_within(rules["vote"], 0, VOTE_UNIT + 1), "a confidence is out of range")
+    _require(_within(rules["vote"], 0, VOTE_UNIT + 1), N_("a confidence is out of range"))
     _check_tests(rule_set, rules, np.ones(len(rules), np.int32), levels)
 
 
 def _check_tests(holder: Tree | RuleSet, owners: Structs, branches: Ints, levels: Longs) -> None:
     tests, counts = holder.tests, owners["tests"]
-    _require((counts >= 0).all() and counts.sum() == len(tests), "its tests do not add up")
+    _require((counts >= 0).all() and counts.sum() == len(tests), N_("its tests do not add up"))
     _require(
-        (owners["test"] == (np.cumsum(counts) - counts) * (counts > 0)).all(), "its tests are out of order"
+        (owners["test"] == (np.cumsum(counts) - counts) * (counts > 0)).all(),
+        N_("its tests are out of order"),
     )
     _require(
-        _within(tests["field"], 0, len(levels)) and _within(tests["flipped"], 0, 2), "a test names no input"
+        _within(tests["field"], 0, len(levels)) and _within(tests["flipped"], 0, 2),
+        N_("a test names no input"),
     )
     lengths = np.maximum(levels[tests["field"]], 0)
     starts = np.where(levels[tests["field"]] < 0, -1, np.cumsum(lengths) - lengths)
     _require(
         (tests["route"] == starts).all() and lengths.sum() == len(holder.routes),
-        "its categories do not match",
+        N_("its categories do not match"),
     )
     _require(
         _within(holder.routes, -1, np.repeat(np.repeat(branches, counts), lengths)),
-        "a category leads to no branch",
+        N_("a category leads to no branch"),
     )
 
 

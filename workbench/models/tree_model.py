@@ -14,7 +14,7 @@ from workbench.errors import WorkbenchError
 from workbench.induction.rules.rule_set import VOTE_UNIT, RuleSet
 from workbench.induction.threads import interruptible
 from workbench.induction.tree import NO_LIMIT, Floats, Ints, Tree
-from workbench.language import _, ngettext
+from workbench.language import N_, _, ngettext
 from workbench.models.conditions import Condition, Rule, RuleList, merged
 from workbench.models.costs import cost_matrix
 from workbench.models.model import Model, Prediction
@@ -50,11 +50,11 @@ class TreeModel(Model):
         classes = len(self.target.values) if self.target.is_categorical else 0
         is_node_scored = self.learner.scoring == "node"
         if len(self.rule_sets) not in (0, len(self.trees)) or len(self.class_factors) not in (0, classes):
-            raise ValueError("its parts do not match")
+            raise ValueError(N_("its parts do not match"))
         if len(self.misfits) != len(self.learner.edits):
-            raise ValueError("its edits do not add up")
+            raise ValueError(N_("its edits do not add up"))
         if not classes and (self.target.is_categorical or self.rule_sets or not is_node_scored):
-            raise ValueError("its target has no classes")
+            raise ValueError(N_("its target has no classes"))
         for tree in self.trees:
             check_tree(tree, levels, classes, spreads=not is_node_scored)
         for rule_set in self.rule_sets:

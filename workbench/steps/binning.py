@@ -104,7 +104,7 @@ def whole_days(cuts: Sequence[float], field: Field, cut_goes_up: bool) -> list[f
 def range_labels(cuts: Sequence[float], field: Field, cut_goes_up: bool) -> tuple[str, ...]:
     """Such as "<= 23", "(23, 37]" and "> 37"."""
     if not cuts:
-        return (_("all"),)
+        return ("all",)
     texts = cut_texts(cuts, field)
     first, inner, last = ("< {}", "[{}, {})", ">= {}") if cut_goes_up else ("<= {}", "({}, {}]", "> {}")
     return (

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from workbench.data.fields import Field, Level, Role, Schema, Storage, Value
 from workbench.data.profile import measure
 from workbench.data.values import as_texts, distinct, is_missing, label, numbers, positions
-from workbench.language import _
+from workbench.language import N_, _
 from workbench.steps import sql
 from workbench.steps.expressions import Expression
 from workbench.steps.step import Step
@@ -163,7 +163,7 @@ class Bin(_OfOneField):
     def _has_a_label_for_each_bin(self) -> Self:
         rising = all(low < high for low, high in pairwise(self.cuts))
         if not (rising and len(self.labels) == len(set(self.labels)) == len(self.cuts) + 1):
-            raise ValueError("its bins do not match")
+            raise ValueError(N_("its bins do not match"))
         return self
 
     def values(self, frame: pd.DataFrame, task: Task) -> pd.Series:
@@ -224,7 +224,7 @@ class Component(Step):
     @pydantic.model_validator(mode="after")
     def _has_a_weight_for_each_field(self) -> Self:
         if not len(self.sources) == len(self.means) == len(self.weights) > 0:
-            raise ValueError("its weights do not match")
+            raise ValueError(N_("its weights do not match"))
         return self
 
     def values(self, frame: pd.DataFrame, task: Task) -> pd.Series:

@@ -23,6 +23,7 @@ from workbench.data.reading.workbook import COMPOUND, ZIP, workbook_grid
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.language import _
+from workbench.reasons import system_reason
 from workbench.task import Task
 
 _LOADING_SHARE = 0.7
@@ -75,7 +76,7 @@ class Reader:
         except OSError as error:
             reason = _(
                 "{reason}. Check that it is a file that you may open, and not locked by another program."
-            ).format(reason=error.strerror or error)
+            ).format(reason=system_reason(error))
         except MemoryError:
             reason = _("There is not enough memory for it. Close other programs, or save a part of it.")
         message = (

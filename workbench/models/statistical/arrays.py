@@ -6,11 +6,14 @@ import numpy as np
 from pydantic import PlainSerializer, PlainValidator
 
 from workbench.induction.tree import Floats
+from workbench.language import N_
 
 
 def _parsed(stored: Any) -> Floats:
     given = np.asarray(stored)
-    require(given.dtype.kind in "if" and np.isfinite(given).all(), "an array does not hold usable numbers")
+    require(
+        given.dtype.kind in "if" and np.isfinite(given).all(), N_("an array does not hold usable numbers")
+    )
     # One memory layout, so that sums run in the same order before saving and after.
     return np.ascontiguousarray(given, float)
 

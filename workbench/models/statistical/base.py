@@ -14,7 +14,7 @@ from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.induction.threads import interruptible
 from workbench.induction.tree import Floats
-from workbench.language import _
+from workbench.language import N_, _
 from workbench.models.model import Learner, Model, Prediction
 from workbench.models.statistical.arrays import require, sample_rows
 from workbench.models.statistical.encoding import Coded, Encoding, Style, stretches
@@ -157,7 +157,7 @@ class EncodedModel(Model):
         known = set(self.classes) & set(range(len(self.target.values)))
         require(
             len(known) == len(self.classes) > 1 if self.target.is_categorical else not self.classes,
-            "its classes do not match",
+            N_("its classes do not match"),
         )
         self.check()
         return self

@@ -113,7 +113,8 @@ class BayesModel(EncodedModel):
             earlier[each.slot] = sizes[each.slot]
         for table in (self.priors, *(each.table for each in self.variables)):
             require(
-                (table >= 0).all() and np.allclose(table.sum(axis=-1), 1), "a table holds no probabilities"
+                (table >= 0).all() and np.allclose(table.sum(axis=-1), 1),
+                N_("a table holds no probabilities"),
             )
 
     @property

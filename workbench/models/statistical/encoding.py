@@ -12,6 +12,7 @@ import pydantic
 from workbench.data.fields import Field
 from workbench.data.values import category_codes, numbers
 from workbench.induction.tree import Floats, Ints
+from workbench.language import N_
 from workbench.models.statistical.arrays import mean_and_spread, require
 from workbench.models.training import infinite
 from workbench.settings import Frozen
@@ -121,10 +122,10 @@ class Encoding(Frozen):
         require(len(fields) == len(self.codings) and self.width)
         for field, coding in zip(fields, self.codings, strict=True):
             count = len(field.values) if field.is_categorical else len(coding.cuts) + 1
-            require(all(MISSING <= state < count for state in coding.states), "a category is unknown")
+            require(all(MISSING <= state < count for state in coding.states), N_("a category is unknown"))
             require(0 <= coding.usual < max(len(coding.states), 1) and len(coding.states) != 1)
             require(not (field.is_categorical and coding.spread))
-            require(list(coding.cuts) == sorted(coding.cuts), "its bins are out of order")
+            require(list(coding.cuts) == sorted(coding.cuts), N_("its bins are out of order"))
 
     def read(self, frame: pd.DataFrame, rows: Any, fields: Sequence[Field], task: Task) -> Coded:
         count = len(frame.index[rows])

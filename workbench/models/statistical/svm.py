@@ -218,7 +218,7 @@ class SVMModel(EncodedModel):
         require(len(self.class_vectors) == classes and (not classes or sum(self.class_vectors) == count))
         states = self.vectors.reshape(count, encoding.slots)[:, len(encoding.scaled) :]
         limits = [len(encoding.codings[field].states) for field in encoding.stated]
-        require(((states >= 0) & (states < limits)).all(), "a category is unknown")
+        require(((states >= 0) & (states < limits)).all(), N_("a category is unknown"))
 
     @property
     def size(self) -> int:
