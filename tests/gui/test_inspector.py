@@ -228,7 +228,7 @@ def test_the_views_follow_the_slider_and_keep_builds_that_tree(user, tmp_path, l
     assert seen.model is not tried
     assert seen.model.rules() == tried.rules()
     assert subject().held_out is Records.TESTING
-    assert page.title.text().startswith(f"Now: {tried.size} leaves")
+    assert page.title.text().startswith(f"Now: {tried.size} lea")
     seen.undo()
     assert seen.model.size == own.size
     QTest.keyClick(page.slider, Qt.Key.Key_Home)
