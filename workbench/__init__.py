@@ -29,11 +29,6 @@ __all__ = ["WorkbenchError"]
 __all__ += _HOMES
 
 
-def own_command() -> list[str]:
-    """What starts another copy of this program."""
-    return [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-m", "workbench"]
-
-
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'workbench' has no attribute {name!r}")

@@ -15,16 +15,17 @@ _MODULES = {"svm": "workbench.models.statistical.worker", "spss": "workbench.dat
 
 
 def start_child(role: str, *arguments: object, piped: bool = False) -> "subprocess.Popen[bytes]":
+    return start_copy(CHILD_OPTION, role, *arguments, piped=piped)
+
+
+def start_copy(
+    *arguments: object, piped: bool = False, environment: dict[str, str] | None = None
+) -> "subprocess.Popen[bytes]":
     """Paths among the arguments must be absolute."""
     stream = subprocess.PIPE if piped else subprocess.DEVNULL
     return subprocess.Popen(
-        [
-            sys.executable,
-            *([] if IS_BUNDLE else ["-m", "workbench"]),
-            CHILD_OPTION,
-            role,
-            *map(str, arguments),
-        ],
+        [sys.executable, *([] if IS_BUNDLE else ["-m", "workbench"]), *map(str, arguments)],
+        env=environment,
         # Python imports from its working folder, which must not be the user's.
         cwd=None if IS_BUNDLE else Path(__file__).parents[1],
         stdin=stream,

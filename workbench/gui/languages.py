@@ -1,14 +1,13 @@
 """The Language menu, Qt's own texts, and the check for a font."""
 
 import os
-import subprocess
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLibraryInfo, QTranslator
 from PySide6.QtGui import QActionGroup, QFont, QFontDatabase
 from PySide6.QtWidgets import QApplication, QMenu
 
-from workbench import own_command
+from workbench.child import start_copy
 from workbench.errors import WorkbenchError
 from workbench.gui.widgets import ask
 from workbench.language import _
@@ -96,4 +95,4 @@ class LanguageMenu(QMenu):
         if self._window.close():
             environment = {name: value for name, value in os.environ.items() if name != VARIABLE}
             environment["PYINSTALLER_RESET_ENVIRONMENT"] = "1"  # a bundle's child would share its files
-            subprocess.Popen([*own_command(), *([document.path] if document.path else [])], env=environment)
+            start_copy(*([document.path.absolute()] if document.path else []), environment=environment)
