@@ -40,7 +40,7 @@ def is_shipped(path: Path) -> bool:
 def make_own(stream: Stream, folder: Path) -> None:
     """Put an example into the user's language, and turn its exports to the user's folder."""
     for comment_id, comment in stream.graph.comments.items():
-        stream.update(comment_id, text=comment.text and _(comment.text))
+        stream.update(comment_id, text=_(comment.text))
     for node_id, placed in stream.graph.nodes.items():
         if placed.custom_name:
             stream.rename(node_id, _(placed.custom_name))

@@ -46,7 +46,7 @@ def _setting(name: str, siblings: dict[str, FieldInfo]) -> Iterator[str]:
         values = " / ".join(_value(other, each) for each in when[1] if each in offered or not offered)
         message = _("Applies when “{setting}” is {values}.")
         facts.append(message.format(setting=_(other.title or when[0]), values=values))
-    about = " — ".join(filter(None, [declared.description and _(declared.description), " ".join(facts)]))
+    about = " — ".join(filter(None, [_(declared.description or ""), " ".join(facts)]))
     yield f"- **{_plain(_(declared.title or name))}** (`{name}`) {_plain(about)}".strip()
     if shown(declared).editor == "rows":
         columns = get_args(declared.annotation)[0].model_fields
