@@ -1,6 +1,6 @@
 """Training on a local cluster: on a table far larger than its memory, and against the in-memory core.
 
-    python tests/benchmarks/cluster.py large [--rows N] [--memory MB] [--learner cart|c50]
+    python tests/benchmarks/cluster.py large [--rows N] [--memory MB] [--learner NAME]
     python tests/benchmarks/cluster.py fits [--rows N]
 
 The files are made in a temporary folder, and deleted.
@@ -21,10 +21,12 @@ from workbench.cluster import learning, session
 from workbench.cluster.table import LargeTable
 from workbench.data.profile import as_target
 from workbench.data.reading import ReadOptions, read
-from workbench.models.learners import LEARNERS
+from workbench.models.c50 import C50
+from workbench.models.cart import CART
 from workbench.task import Task
 
 NUMBERS, ROWS_PER_FILE, WORKERS = 18, 125_000, 2
+LEARNERS = {"cart": CART(), "cart-held-out": CART(validation="held_out"), "c50": C50()}
 
 
 def records(rows, seed):
@@ -87,26 +89,26 @@ def started(megabytes, folder):
     for number in range(4):
         records(2000, number).to_parquet(folder / f"warm{number}.pq")
     room, cluster.room = cluster.room, 2000 * 1300
-    for key in "cart", "c50":
+    for key in "cart-held-out", "c50":
         table = aimed(LargeTable.read(folder / "warm*.pq", ReadOptions(), Task()))
-        learning.fit(LEARNERS[key](), table, Task())
-        LEARNERS[key]().fit(table.first_rows, Task())
+        learning.fit(LEARNERS[key], table, Task())
+        LEARNERS[key].fit(table.first_rows, Task())
     cluster.room = room
     return cluster
 
 
-def on_cluster(folder, key, cluster, title):
-    with measured(f"{key}, {title}", cluster):
+def on_cluster(folder, key, cluster):
+    with measured(f"{key}, on the cluster", cluster):
         table = aimed(LargeTable.read(folder / "*.parquet", ReadOptions(), Task()))
-        return learning.fit(LEARNERS[key](), table, Task())
+        return learning.fit(LEARNERS[key], table, Task())
 
 
 def large(folder, arguments):
-    size, limit = write(folder, arguments.rows or 24_000_000), WORKERS * arguments.memory * 2**20
+    size, limit = write(folder, arguments.rows or 21_750_000), WORKERS * arguments.memory * 2**20
     print(f"{size / 2**20:,.0f} MB of records, {size / limit:.1f} times the workers' {limit / 2**20:,.0f} MB")
     cluster = started(arguments.memory, folder)
     for key in arguments.learner or ["cart", "c50"]:
-        print(" ", on_cluster(folder, key, cluster, "on the cluster").summary())
+        print(" ", on_cluster(folder, key, cluster).summary())
 
 
 def fits(folder, arguments):
@@ -116,9 +118,9 @@ def fits(folder, arguments):
     )
     cluster, new = started(arguments.memory, folder), records(200_000, 10**6)
     for key in arguments.learner or ["cart", "c50"]:
-        grown = on_cluster(folder, key, cluster, "on the cluster")
+        grown = on_cluster(folder, key, cluster)
         with measured(f"{key}, in memory"):
-            model = LEARNERS[key]().fit(aimed(read(folder / "all.pq").table()), Task())
+            model = LEARNERS[key].fit(aimed(read(folder / "all.pq").table()), Task())
         equal = (grown.predict(new, Task()).values == model.predict(new, Task()).values).mean()
         print(
             f"  {grown.size:,} leaves against {model.size:,}; {equal:.3%} of new records get the same class"
@@ -131,8 +133,8 @@ if __name__ == "__main__":
     )
     parser.add_argument("case", choices=["large", "fits"])
     parser.add_argument("--rows", type=int)
-    parser.add_argument("--memory", type=int, default=550, help="of each worker, in MB")
-    parser.add_argument("--learner", action="append", choices=["cart", "c50"])
+    parser.add_argument("--memory", type=int, default=500, help="of each worker, in MB")
+    parser.add_argument("--learner", action="append", choices=LEARNERS)
     arguments = parser.parse_args()
     with TemporaryDirectory(prefix="workbench-") as folder:
         {"large": large, "fits": fits}[arguments.case](Path(folder), arguments)

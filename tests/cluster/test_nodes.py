@@ -194,3 +194,9 @@ def test_files_that_do_not_belong_together_are_named(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "PIECE_BYTES", 100)
     (tmp_path / "quoted.csv").write_text("a,b\n" + '1,"one\n2,two"\n' * 50)
     assert "line break" in last_status(large_source(tmp_path / "quoted.csv")).message
+
+
+def test_what_the_reader_leaves_out_is_told(tmp_path):
+    records(30).assign(tags=[[1]] * 30).to_parquet(tmp_path / "lists.parquet")
+    (warning,) = last_result(large_source(tmp_path)).warnings
+    assert warning.startswith("lists.parquet: Left out") and "“tags”" in warning

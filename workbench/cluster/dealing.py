@@ -133,7 +133,7 @@ class _Hunt:
 def _ranked(
     keyed: Keyed, ranks: Sequence[tuple[int, int]], sizes: Sequence[int], columns: session.Sources, task: Task
 ) -> Keys:
-    """The key of each rank in a stratum. Every pass narrows where it lies, until few keys are left to fetch."""
+    """The key of each rank in a stratum. Passes narrow where it lies, until few keys are left to fetch."""
     hunts = [_Hunt(stratum, rank, sizes[stratum]) for stratum, rank in ranks]
     while unfinished := [at for at, hunt in enumerate(hunts) if hunt.low < hunt.high]:
         asked = [hunts[at] for at in unfinished]

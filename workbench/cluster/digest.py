@@ -18,7 +18,7 @@ from workbench.language import _
 from workbench.steps.columns import sort_of
 
 MOST_VALUES = 10_000
-_SAMPLE = 2048
+_SAMPLE, _MOST_WARNINGS = 2048, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +114,8 @@ class Profile:
     path: Path
     lengths: tuple[int, ...]
     digests: dict[str, Digest]
+    warnings: Sequence[str] = ()
+    """The reader's first few."""
 
     @classmethod
     def of(cls, path: Path, frame: pd.DataFrame) -> "Profile":
@@ -138,6 +140,7 @@ class Profile:
             first.path,
             tuple(length for each in profiles for length in each.lengths),
             {name: Digest.merged([each.digests[name] for each in profiles]) for name in first.digests},
+            list(dict.fromkeys(text for each in profiles for text in each.warnings))[:_MOST_WARNINGS],
         )
 
 
@@ -159,4 +162,5 @@ def _capped(values: pd.Series, among: pd.Series) -> pd.Series:
     ends = pd.Series(
         [among.min(), among.max(), finite.min(), finite.max()], dtype=values.dtype, name=values.name
     )
-    return pd.concat([kept, ends, odd.iloc[:1]], ignore_index=True).drop_duplicates()
+    stacked: pd.Series = pd.concat([kept, ends, odd.iloc[:1]], ignore_index=True)
+    return stacked.drop_duplicates()

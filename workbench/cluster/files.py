@@ -35,13 +35,22 @@ class Piece:
 
     def read(self, names: Collection[str] | None = None) -> pd.DataFrame:
         """Of the named fields, those that it has; all by default."""
-        with _naming(self.path):
-            if not self.is_text:
-                return self._row_groups(names)
-            frame = reading.read(self._bytes().decode(self.options.encoding or "utf-8"), self.options).frame
-        return frame if names is None else frame[[name for name in frame.columns if name in names]]
+        return self.read_with_warnings(names)[0]
 
-    def _row_groups(self, names: Collection[str] | None) -> pd.DataFrame:
+    def read_with_warnings(self, names: Collection[str] | None = None) -> tuple[pd.DataFrame, list[str]]:
+        account = Account(self.options, Task())
+        with _naming(self.path):
+            if self.is_text:
+                found = reading.read(self._bytes().decode(self.options.encoding or "utf-8"), self.options)
+                frame = found.frame[[name for name in found.frame.columns if names is None or name in names]]
+                account.notes.extend(found.notes)
+            else:
+                frame = self._row_groups(names, account)
+        text = _("{name}, from byte {start:,}: {note}") if self.is_text else _("{name}: {note}")
+        notes = (note.text for note in account.notes if note.kind != "guess")
+        return frame, [text.format(name=self.path.name, start=self.span.start, note=note) for note in notes]
+
+    def _row_groups(self, names: Collection[str] | None, account: Account) -> pd.DataFrame:
         import pyarrow.parquet
 
         with self.path.open("rb") as stream, pyarrow.parquet.ParquetFile(stream) as file:
@@ -53,7 +62,7 @@ class Piece:
             table = file.read_row_groups(self.span, wanted, use_threads=False)
         if not wanted:
             return pd.DataFrame(index=range(table.num_rows))
-        return stored_frame(Stored(table), Account(self.options, Task()))[0]
+        return stored_frame(Stored(table), account)[0]
 
     def _bytes(self) -> bytes:
         with self.path.open("rb") as file:
@@ -69,7 +78,7 @@ class Piece:
 
 
 def matching(pattern: Path) -> list[Path]:
-    """A file, the data files in a folder, or those that a pattern with * matches; in the order of their names."""
+    """A file, the data files in a folder, or those that a pattern with * matches; sorted by name."""
     if pattern.is_file():
         return [pattern]
     if pattern.is_dir():

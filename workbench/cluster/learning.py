@@ -9,7 +9,7 @@ from workbench.models.cart import CART
 from workbench.models.model import Model
 from workbench.task import Task
 
-# A setting that is not listed must stay at its default, so that a new one is refused until it is known to work.
+# A setting that is not listed must stay at its default, so a new one is refused until it is known to work.
 _SUPPORTED = {
     CART.key: (
         *(

@@ -45,15 +45,15 @@ class Loader:
     """Makes a partition on a worker."""
 
     plan: tuple[Operation, ...]
-    names: Sequence[str] | None
+    names: Sequence[str]
 
     def __call__(self, part: Part) -> pd.DataFrame:
         reads = {name for operation in self.plan for name in operation.reads}
-        frame = part.piece.read(None if self.names is None else reads.union(self.names))
+        frame = part.piece.read(reads.union(self.names))
         frame.index = pd.RangeIndex(part.first_row, part.first_row + len(frame))
         for operation in self.plan:
             frame = operation.apply(frame)
-        return frame if self.names is None else frame[list(self.names)]
+        return frame[list(self.names)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,16 +65,23 @@ class LargeTable(Table):
     digests: Mapping[str, Digest] = field(default_factory=dict)
     """With missing codes blanked. A field that a model or a partition added has none."""
     learnt: Mapping[str, Sequence[Field]] = field(default_factory=dict)
-    """For each field of predictions whose model learnt from these records: the partition fields of that time."""
+    """By field of predictions, if its model learnt from these records: the partition fields back then."""
+    warnings: tuple[str, ...] = ()
+    """What the reader left out or was unsure of."""
 
     @classmethod
     def read(cls, pattern: Path, options: ReadOptions, task: Task) -> "LargeTable":
-        parts = tuple(map(Part, pieces_of(pattern, options, task)))
+        pieces = pieces_of(pattern, options, task)
         task.report(0, _("Connecting to the cluster"))
-        table = cls(Schema(), pd.DataFrame(), parts=parts).profiled(None, task)
-        parts = tuple(replace(part, first_row=part.position) for part in table.parts)
-        schema = Schema(digest.field() for digest in table.digests.values())
-        return replace(table, schema=schema, parts=parts).conformed(schema.names).with_first_rows(task)
+        cluster = session.current(task)
+        task.report(0, _("Reading rows"))
+        found = cluster.summed(_first_profile, Profile.merged, pieces, task)
+        parts = tuple(replace(part, first_row=part.position) for part in _counted(map(Part, pieces), found))
+        schema = Schema(digest.field() for digest in found.digests.values())
+        table = cls(
+            schema, pd.DataFrame(), parts=parts, digests=found.digests, warnings=tuple(found.warnings)
+        )
+        return table.conformed(schema.names).with_first_rows(task)
 
     @property
     def records(self) -> int:
@@ -100,17 +107,12 @@ class LargeTable(Table):
         cycled = {name: column.array.take(rows % len(column)) for name, column in columns.items()}
         return Table(self.schema, pd.DataFrame(cycled), self.recipe)
 
-    def profiled(self, fields: Sequence[Field] | None, task: Task) -> "LargeTable":
+    def profiled(self, fields: Sequence[Field], task: Task) -> "LargeTable":
         """With the digests of these fields made anew, and the records counted."""
-        loader = Loader(self.plan, None if fields is None else [each.name for each in fields])
-        work = partial(_profile, loader, [each for each in fields or () if each.missing_codes])
+        loader = Loader(self.plan, [each.name for each in fields])
+        work = partial(_profile, loader, [each for each in fields if each.missing_codes])
         found = session.current(task).summed(work, Profile.merged, self.parts, task)
-        positions = np.cumsum([0, *found.lengths[:-1]]).tolist()
-        parts = (
-            replace(part, length=length, position=position)
-            for part, length, position in zip(self.parts, found.lengths, positions, strict=True)
-        )
-        return replace(self, parts=tuple(parts), digests={**self.digests, **found.digests})
+        return replace(self, parts=_counted(self.parts, found), digests={**self.digests, **found.digests})
 
     def conformed(self, names: Iterable[str]) -> "LargeTable":
         """Each partition gets the types of the whole, even if it happens to hold no fraction or no value."""
@@ -145,6 +147,19 @@ class LargeTable(Table):
     @property
     def _filled(self) -> Sequence[Part]:
         return [part for part in self.parts if part.length] or self.parts[:1]
+
+
+def _counted(parts: Iterable[Part], found: Profile) -> tuple[Part, ...]:
+    positions = np.cumsum([0, *found.lengths[:-1]]).tolist()
+    return tuple(
+        replace(part, length=length, position=position)
+        for part, length, position in zip(parts, found.lengths, positions, strict=True)
+    )
+
+
+def _first_profile(piece: Piece) -> Profile:
+    frame, warnings = piece.read_with_warnings()
+    return replace(Profile.of(piece.path, frame), warnings=warnings)
 
 
 def _profile(loader: Loader, coded: Sequence[Field], part: Part) -> Profile:

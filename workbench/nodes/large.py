@@ -82,7 +82,8 @@ class _LargeSource(Node):
             "{records:,} records in {count:,} partitions.",
             len(table.parts),
         )
-        return Result(large=table, notes=(text.format(records=table.records, count=len(table.parts)),))
+        size = text.format(records=table.records, count=len(table.parts))
+        return Result(large=table, notes=(size, *table.warnings), warnings=table.warnings)
 
     def sketch(self, inputs: Sequence[Table], context: Context) -> Table:
         """From the first partition, read here: a dialog does not start a cluster."""
@@ -94,7 +95,7 @@ class _LargeSource(Node):
         return self.path, ReadOptions(**{name: value for name, value in self if name in _READING})
 
 
-def _reading_setting(name: str) -> tuple[Any, Any]:
+def _reading_setting(name: str) -> Any:
     declared = ReadOptions.model_fields[name]
     return declared.annotation, declared
 
@@ -140,13 +141,18 @@ def _type(node: TypeNode, table: LargeTable, context: Context) -> Result:
 @run_large.register
 def _partition(node: PartitionNode, table: LargeTable, context: Context) -> Result:
     target = node.target_in(table.schema) if node.stratified else None
+    names = [target.name] if target else []
     dealing = dealer(
-        table, (node.training, node.testing, node.validation), node.seed, target and target.name, context.task
+        table,
+        (node.training, node.testing, node.validation),
+        node.seed,
+        names[0] if names else None,
+        context.task,
     )
     schema = with_partition(table.first_rows.take(np.arange(0)), np.arange(0)).schema
     if any(len(limits) == len(PARTS) - 1 for limits in dealing.limits):
         schema = schema.updated(schema[schema.names[-1]].model_copy(update={"values": PARTS}))
-    return Result(large=_partitioned(table, schema, dealing.parts, [target.name] if target else []))
+    return Result(large=_partitioned(table, schema, dealing.parts, names))
 
 
 @run_large.register
@@ -235,9 +241,7 @@ def _sample(node: SampleNode, table: LargeTable, context: Context) -> Result:
     share = min(share, 1)
     cells = table.records * len(table.schema) * (1 - share if node.discard else share)
     if cells > limits.MOST_CELLS or not limits.fits_memory(cells):
-        message = _(
-            "The sample would have {cells:,.0f} values, too many for this machine's memory. Take fewer records."
-        )
+        message = _("The sample would have {cells:,.0f} values, too many for the memory. Take fewer records.")
         raise WorkbenchError(message.format(cells=cells))
     drawn = None
     if node.method in ("share", "count"):

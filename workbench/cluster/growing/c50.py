@@ -1,5 +1,6 @@
 """C5.0 on a cluster. It grows the in-memory tree, and prunes alike but for raising branches at the top."""
 
+import math
 from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
@@ -50,7 +51,9 @@ def learn(learner: C50, table: LargeTable, task: Task) -> tuple[TreeModel, Cours
     if options.prunes_globally:
         errors = float(tree.nodes["risk"][tree.is_leaf].sum())
         if course.dataset.fields["gaps"][tree.tests["field"]].any():
-            errors = course.cluster.summed(partial(_errors, tree), sum, course.shards, task.part(0.95, 1))
+            errors = course.cluster.summed(
+                partial(_errors, tree), math.fsum, course.shards, task.part(0.95, 1)
+            )
         tree = prune_globally(tree, errors, course.records, levels)
     trees = [builder.tidied(tree, True)]
     learnt = {"trees": tuple(trees), "importance": information_by_field(trees, len(levels))}
@@ -68,11 +71,9 @@ def grown_tree(course: Course, builder: Builder, confidence: float | None, task:
         distinct, in_float32 = census(course, stretches, top.paths_to, task.part(0, 0)).T
         fields["single"][doubtful] = distinct == in_float32
     top.grow(np.inf, task.part(0, 0.6))
-    errors = {}
-    for bud, (bud.grown, grown_errors) in finished_subtrees(
-        top, partial(_finish, confidence), task.part(0.6, 1)
-    ):
-        errors[bud.number] = grown_errors
+    errors: dict[int, float] = {}
+    for bud, found in finished_subtrees(top, partial(_finish, confidence), task.part(0.6, 1)):
+        bud.grown, errors[bud.number] = found
     _collapse_top(top, root, errors)
     return _lowered(course, top.tree(root), task.part(1, 1))
 
@@ -141,8 +142,8 @@ def _errors(tree: Tree, shard: Shard) -> float:
 
 
 class _Splitter:
-    def may_split(self, bud: Bud) -> bool:
-        return True
+    def levels_left(self, bud: Bud) -> float:
+        return np.inf
 
     def ask(self, top: Top, bud: Bud) -> Asking:
         method: GainMethod = bud.method

@@ -95,13 +95,13 @@ def _describe(method: CartMethod, draft: Draft, answer: Answer, depth: int) -> b
 
 
 class _Splitter:
-    def may_split(self, bud: Bud) -> bool:
-        return bool(bud.records >= bud.method.min_parent and bud.depth < bud.method.max_depth)
+    def levels_left(self, bud: Bud) -> float:
+        return float(bud.method.max_depth - bud.depth if bud.records >= bud.method.min_parent else 0)
 
     def ask(self, top: Top, bud: Bud) -> Asking:
         method: CartMethod = bud.method
         bud.grown = draft = top.draft(method.tests_per_node)
-        starts = top.starts if self.may_split(bud) else None
+        starts = top.starts if self.levels_left(bud) else None
         question = Question(top.classes or 2, None if top.classes else bud.centre, starts=starts)
         answer: Answer = yield question
         if not _describe(method, draft, answer, bud.depth) or starts is None:

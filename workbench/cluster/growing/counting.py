@@ -83,7 +83,7 @@ class Answer:
     def merged(cls, answers: Sequence["Answer"]) -> "Answer":
         cells = answers[0].cells.copy()
         for other in answers[1:]:
-            _add_cells(cells, np.require(other.cells, requirements="AW"))
+            _add_cells(cells, other.cells)
         return cls(
             Moments.merged([each.moments for each in answers]),
             np.sum([each.totals for each in answers], axis=0),

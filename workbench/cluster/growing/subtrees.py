@@ -1,4 +1,4 @@
-"""Nodes whose records fit a worker: they are gathered there, and the ordinary core finishes their subtrees."""
+"""Nodes whose records fit a worker: gathered there, the ordinary core finishes their subtrees."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass

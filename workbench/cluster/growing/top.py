@@ -25,6 +25,7 @@ NO_RECORDS, NO_LISTS = np.empty(0, RECORD), np.empty((0, 0), np.int64)
 # What the count tables of one pass may hold, which bounds the driver's memory.
 _NUMBERS_PER_PASS = 3_000_000
 _BYTES_PER_VALUE, _BYTES_PER_RECORD = 56, 200
+_FEW_LEVELS, _FEW_RECORDS = 4, 2000
 
 Asking = Generator[Question | list[Stretch], Any, None]
 """Is sent an `Answer` to each question, and the `census` of each list."""
@@ -51,8 +52,8 @@ class Bud:
 
 
 class Splitter(Protocol):
-    def may_split(self, bud: Bud) -> bool:
-        """False if its depth or size alone makes it a leaf."""
+    def levels_left(self, bud: Bud) -> float:
+        """How many can still grow beneath it; 0 if its depth or size alone makes it a leaf."""
 
     def ask(self, top: "Top", bud: Bud) -> Asking:
         """Describe the node in `bud.grown`, and if it has a split, `branch` it."""
@@ -162,7 +163,10 @@ class Top:
     def _added(self, bud: Bud) -> Bud:
         self.buds.append(bud)
         if bud.records:
-            is_small = bud.records <= self.fitting and self._splitter.may_split(bud)
+            levels = self._splitter.levels_left(bud)
+            # Moving and sorting many records costs more than counting them for a few more levels.
+            most = self.fitting if levels > _FEW_LEVELS else min(self.fitting, _FEW_RECORDS)
+            is_small = levels > 0 and bud.records <= most
             (self.small if is_small else self._waiting).append(bud)
         return bud
 

@@ -81,6 +81,18 @@ class Text(Control):
         self.line.setText("" if value is None else str(value))
 
 
+class Words(Text):
+    def __init__(self) -> None:
+        super().__init__()
+        self.line.setPlaceholderText(_("Separated by commas"))
+
+    def value(self) -> tuple[str, ...]:
+        return tuple(filter(None, map(str.strip, self.line.text().replace("，", ",").split(","))))
+
+    def set_value(self, value: Any) -> None:
+        self.line.setText(", ".join(value))
+
+
 class FileToWrite(Text):
     def __init__(self, context: Context, suffix: str) -> None:
         super().__init__()

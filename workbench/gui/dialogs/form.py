@@ -140,6 +140,8 @@ def _control(declared: FieldInfo, title: str, context: Context, suffix: str) -> 
         return controls.Number(*_limits(declared, kind is int), whole=kind is int, optional=optional)
     if kind is Path:
         return controls.FileToWrite(context, suffix) if suffix else controls.FilesToRead(context)
+    if kind == tuple[str, ...]:
+        return controls.Words()
     if kind is str:
         return controls.Text(optional)
     raise TypeError(f"No editor for the setting {title!r} of type {declared.annotation}")
