@@ -1,7 +1,7 @@
 """The window that F1 opens on a node."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextCursor
+from PySide6.QtGui import QIcon, QTextCursor
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QVBoxLayout, QWidget
 
 from workbench.language import _
@@ -17,6 +17,7 @@ class NodeHelp(QDialog):
         self.page.document().setDocumentMargin(14)
         self.page.document().setIndentWidth(20)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.buttons()[0].setIcon(QIcon())  # the style's cross is black in the dark theme too
         buttons.rejected.connect(self.reject)
         column = QVBoxLayout(self)
         column.addWidget(self.page)
