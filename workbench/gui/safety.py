@@ -11,6 +11,7 @@ from inspect import isfunction
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
@@ -20,6 +21,8 @@ from workbench.errors import WorkbenchError
 from workbench.gui.background import Background
 from workbench.gui.widgets import warn
 from workbench.language import _
+
+Kind = TypeVar("Kind", bound=type)
 
 _YOUNG_COLLECTIONS_PER_FULL = 20
 
@@ -52,26 +55,33 @@ def shield_overrides() -> None:
 
     PySide 6.12 crashes if one escapes while Python is further up the stack, as in any nested painting.
     """
-
-    def shielded(method: Callable[..., object]) -> Callable[..., object]:
-        @wraps(method)
-        def call(*arguments: object, **named: object) -> object:
-            try:
-                return method(*arguments, **named)
-            except Exception as error:
-                sys.excepthook(type(error), error, error.__traceback__)
-                return None
-
-        return call
-
     kinds: list[type] = [Shiboken.Object]
     for kind in kinds:  # grows as it is walked
         kinds += kind.__subclasses__()
     for kind in {kind for kind in kinds if kind.__module__.startswith("workbench.")}:
-        qt_base = next(base for base in kind.__mro__ if base.__module__.startswith("PySide6."))
-        for name, method in list(vars(kind).items()):
-            if isfunction(method) and not name.startswith("_") and hasattr(qt_base, name):
-                setattr(kind, name, shielded(method))
+        shielded(kind)
+
+
+def shielded(kind: Kind) -> Kind:
+    """`shield_overrides` for one class, which is how a class that is imported late gets it."""
+    qt_bases = [base for base in kind.__mro__ if base.__module__.startswith("PySide6.")]
+    for name, method in list(vars(kind).items()):
+        is_override = not name.startswith("_") and any(hasattr(base, name) for base in qt_bases)
+        if is_override and isfunction(method) and not hasattr(method, "__wrapped__"):
+            setattr(kind, name, _reporting(method))
+    return kind
+
+
+def _reporting(method: Callable[..., object]) -> Callable[..., object]:
+    @wraps(method)
+    def call(*arguments: object, **named: object) -> object:
+        try:
+            return method(*arguments, **named)
+        except Exception as error:
+            sys.excepthook(type(error), error, error.__traceback__)
+            return None
+
+    return call
 
 
 class FaultGuard(QObject):

@@ -9,6 +9,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from workbench.gui import theme
+from workbench.gui.safety import shielded
 from workbench.gui.views.charts.looks import color_of, pen_of
 from workbench.gui.views.drawing import CENTER, SMALL, draw_text, font, widest_text
 from workbench.reporting.chart import Axis, Bars, Chart, Guide, Labels, Mark, Points, Span
@@ -17,6 +18,7 @@ from workbench.reporting.ticks import ticks
 _TITLE, _WIDEST_LABEL, _CATEGORY_HEIGHT = 17, 150, 15
 
 
+@shielded
 class _Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=0)
@@ -71,6 +73,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         draw_text(painter, box, self._axis.title, font(SMALL), theme.colors().text, CENTER)
 
 
+@shielded
 class Plot(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self) -> None:
         self._axes = _Axis("bottom"), _Axis("left")
