@@ -2,6 +2,7 @@ import math
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.models.steered import LEARNERS, case, edited, lecture, table_of
@@ -222,3 +223,15 @@ def test_a_split_by_hand_is_worked_out_and_an_empty_leaf_says_so():
     assert finding.detail(1).steps[3].equations[0].result == "0.0251"
     with pytest.raises(WorkbenchError, match="No training record"):
         inspector.inspect(3, Task())
+
+
+def test_the_curve_of_ratios_passes_through_the_ranked_figure():
+    random = np.random.default_rng(3)
+    x = random.integers(0, 30, 200)
+    classes = np.where(x + random.normal(0, 6, 200) > 15, "a", "b")
+    table = table_of(pd.DataFrame({"x": x}), pd.Series(classes, name="y"))
+    finding = inspected(C50(), table)
+    gain, net, ratio = figures(finding, "x", "Gain", "Net gain", "Gain ratio")
+    curves = finding.detail(0).curves
+    assert net < gain
+    assert curves.lines["Gain ratio"][curves.offered] == pytest.approx(ratio, abs=1e-4)

@@ -208,7 +208,11 @@ class GainExplainer(Explainer):
         gains = (
             whole * entropy(known) - low * entropy(lows) - high * entropy((known - lows).clip(0))
         ) / weight
-        ratios = gains / entropy(np.column_stack([low, high, np.full_like(low, max(weight - whole, 0))]))
+        # As in the ranking, the ratio is of the net gain, unless the cut was chosen before any charge.
+        offer = self.scene.offers[field]
+        charge = 0.0 if method.cuts_by_ratio or cuts.offered is None else float(offer["gain"] - offer["net"])
+        information = entropy(np.column_stack([low, high, np.full_like(low, max(weight - whole, 0))]))
+        ratios = (gains - charge).clip(0) / information
         least = least_side(method, 0.0 if is_ordinal else whole / len(known))
         lines = [(_("Gain"), gains), (_("Gain ratio"), ratios)][:: -1 if method.cuts_by_ratio else 1]
         return Curves(cuts.thresholds, dict(lines), 1.0 * (np.minimum(low, high) >= least), cuts.offered)

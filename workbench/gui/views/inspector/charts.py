@@ -29,6 +29,8 @@ def threshold_chart(curves: Curves, field: Field) -> Chart:
     heading = _("{criterion} at each cut of {field}").format(criterion=title, field=field.name)
     # A ratio can soar at the extremes, and must not flatten the line that decides.
     highest = min(max(line.max() for line in curves.lines.values()), 2 * deciding.max())
+    if curves.offered is not None:
+        highest = max(highest, *(line[curves.offered] for line in curves.lines.values()))
     return Chart(across, Axis(low=0, high=1.08 * float(highest) or None), tuple(marks), heading)
 
 
