@@ -11,10 +11,10 @@ from workbench.gui.document import Document
 from workbench.gui.running import Run
 from workbench.gui.views.results import ResultViews
 from workbench.language import _
-from workbench.models.model import Model
+from workbench.models.model import Learner, Model
 from workbench.stream.graph import NodeId
 from workbench.stream.node import Result
-from workbench.stream.runner import State, Status
+from workbench.stream.runner import State, Status, keys
 
 
 @dataclass
@@ -27,6 +27,8 @@ class _Showing:
     title: str = ""
     origins: tuple[Status, ...] = ()
     """The runs that all this came from."""
+    built_by: NodeId | None = None
+    """The node of a model that has no run behind it, as when it was saved with the stream."""
 
 
 class Presenter(QObject):
@@ -41,6 +43,8 @@ class Presenter(QObject):
         self._views = views
         self._document: Document | None = None
         self._showing: dict[Document, _Showing] = {}
+        self._as_opened: dict[Document, dict[NodeId, Status]] = {}
+        """For each saved model that fitted its node's settings, the state of that node on opening."""
 
     @property
     def model(self) -> Model | None:
@@ -57,8 +61,14 @@ class Presenter(QObject):
 
     @property
     def is_stale(self) -> bool:
-        document = self._document
-        return document is not None and not all(map(document.is_current, self._current().origins))
+        document, showing = self._document, self._current()
+        if document is None:
+            return False
+        if showing.built_by and showing.built_by in document.graph.nodes:
+            opened = self._as_opened[document].get(showing.built_by)
+            if not (opened and document.is_current(opened)):
+                return True
+        return not all(map(document.is_current, showing.origins))
 
     def switch_to(self, document: Document) -> None:
         if self._document:
@@ -74,12 +84,21 @@ class Presenter(QObject):
 
     def forget(self, document: Document) -> None:
         self._showing.pop(document, None)
+        self._as_opened.pop(document, None)
 
     def show_saved(self, document: Document) -> None:
         """A stream that comes with models shows its last one, before any run."""
         held = (getattr(placed.node, "model", None) for placed in document.graph.nodes.values())
-        if models := [*filter(None, held), *document.stream.models.values()]:
-            self._show(document, _Showing(models[-1]))
+        built, nodes = document.stream.models, document.graph.nodes
+        self._as_opened[document] = {
+            node_id: Status(node_id, State.DONE, key)
+            for node_id, key in keys(document.graph).items()
+            if node_id in built
+            and isinstance(node := nodes[node_id].node, Learner)
+            and node.without_node() == built[node_id].learner
+        }
+        if models := [*filter(None, held), *built.values()]:
+            self._show(document, _Showing(models[-1], built_by=next(reversed(built), None)))
 
     def show_model(self, model_id: str) -> None:
         """A model of the Models tab, with its records and analysis if its node still has them."""
@@ -88,7 +107,7 @@ class Presenter(QObject):
             if built and built.result and built.result.model is model:
                 self.show_node(document, model_id)
             else:
-                self._show(document, _Showing(model))
+                self._show(document, _Showing(model, built_by=model_id))
             self.model_shown.emit()
 
     def show_node(self, document: Document, node_id: NodeId, records: bool = False) -> None:
@@ -98,6 +117,8 @@ class Presenter(QObject):
         if own is None:
             if held:
                 self._show(document, _Showing(held))
+            elif saved := document.stream.models.get(node_id):
+                self._show(document, _Showing(saved, built_by=node_id))
             return
         showing = _gather(document, node_id)
         table = own.output if isinstance(own.output, Table) else own.table if records else None
@@ -109,7 +130,9 @@ class Presenter(QObject):
             if showing.model is None:  # looking at records is no reason to take the tree away
                 kept = self._showing.get(document, showing)
                 origins = kept.origins[: -1 if kept.records is not None else None]
-                showing = _Showing(kept.model, kept.scored, kept.analysis, origins=origins)
+                showing = _Showing(
+                    kept.model, kept.scored, kept.analysis, origins=origins, built_by=kept.built_by
+                )
             showing.records, showing.title = table, _records_title(document, node_id, table)
             showing.origins += (document.finished[node_id],)
         self._show(document, showing)
@@ -133,11 +156,16 @@ class Presenter(QObject):
         before = {status.node_id for status in self._showing.get(document, _Showing()).origins}
         chosen = set(document.graph.downstream(*selected))
 
+        def has_view(node_id: NodeId) -> bool:
+            result = _result(document, node_id) or Result()
+            return bool(result.model) or isinstance(result.output, Table | Analysis)
+
         def interest(node_id: NodeId) -> tuple[bool, ...]:
             result = _result(document, node_id) or Result()
             is_new = not run.statuses[node_id].reused
             is_table = isinstance(result.output, Table)
-            is_mine = bool(result.model) or isinstance(result.output, Table | Analysis)
+            is_loose_end = result.table is not None and not document.graph.outputs(node_id)
+            is_mine = has_view(node_id) or (is_loose_end and is_new and node_id in chosen)
             return is_mine, node_id in chosen, is_new, is_table, node_id in before
 
         if done:
@@ -145,7 +173,7 @@ class Presenter(QObject):
             if not _gather(document, best).model:
                 self._show_renewed_model(document, done, before)
             # A stream that ends in nothing to look at shows its last records.
-            self.show_node(document, best, records=not (interest(best)[0] or document.graph.outputs(best)))
+            self.show_node(document, best, records=not (has_view(best) or document.graph.outputs(best)))
 
     def _show_renewed_model(self, document: Document, done: list[NodeId], before: set[NodeId]) -> None:
         """When the pick of a run is a table with no model, a tree still goes beside it."""
