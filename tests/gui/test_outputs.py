@@ -127,7 +127,7 @@ def test_the_audit_generates_the_nodes_that_mend_the_data(user, ran):
     panel, ids = ran(AuditNode(), frame=frame)
     generate(panel, "Filler")
     generate(panel, "Filter Dropping Incomplete")
-    added = [user.graph.nodes[each].node for each in user.graph.outputs(ids[1])[1:]]
+    added = [user.graph.nodes[each].node for each in user.graph.downstream(*user.graph.onward(ids[1]))]
     assert added == [FillerNode(fields=("spend",), method="median"), FilterNode(drop=("same",))]
 
     header = panel.sheet.header
@@ -153,3 +153,19 @@ def test_the_dialog_offers_the_classes(user, ran):
     _panel, ids = ran(NODES["cart"](), EvaluationNode())
     box = user.open(ids[-1]).control("hit").box
     assert [box.itemText(at) for at in range(box.count())] == ["Automatic", "no", "yes"]
+
+
+def test_a_generated_node_feeds_the_model_in_one_step_of_undo(user, ran):
+    frame = customers()
+    frame.loc[::9, "spend"] = None
+    _panel, (_source, typed, model) = ran(NODES["cart"](), frame=frame)
+    audit = user.canvas.edits.add_after(AuditNode(), typed)
+    user.run()
+    before = user.graph
+    generate(user.window.outputs.panel, "Filler")
+    (filler,) = user.graph.inputs(model)
+    assert isinstance(user.graph.nodes[filler].node, FillerNode)
+    assert set(user.graph.outputs(typed)) == {filler, audit}
+    assert len({placed.position for placed in user.graph.nodes.values()}) == 5
+    user.document.history.undo()
+    assert user.graph is before

@@ -142,7 +142,7 @@ class Manager(QTabWidget):
         _fill(
             self.models,
             [
-                (each, f"{model.name}\n{model.summary()}", node_icon(NuggetNode))
+                (each, f"{model.name}\n{model.summary()}", node_icon(NuggetNode, model.learner.key))
                 for each, model in models.items()
             ],
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import Enum
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTime, QTimer, Signal
-from PySide6.QtGui import QAction, QColor, QGuiApplication, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QColor, QGuiApplication, QHideEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QListWidgetItem, QPushButton, QWidget
 
 from workbench.gui import theme
@@ -75,6 +75,8 @@ class Notice(QWidget):
     """Floats over the foot of its parent. With a remedy it stays until dismissed; without, it passes."""
 
     told = Signal()
+    covered = Signal(int)
+    """How many pixels of the parent's foot it now hides."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -117,7 +119,12 @@ class Notice(QWidget):
         width = self._host.width() - 20
         height = min(self.heightForWidth(width), self._host.height() - 16)
         self.setGeometry(10, self._host.height() - height - 8, width, height)
+        self.covered.emit(0 if self.isHidden() else height + 8)
         self.update()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.isHidden():
+            self.covered.emit(0)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

@@ -12,9 +12,11 @@ from workbench.gui.views.output.report import ReportPanel
 from workbench.gui.views.selection import Selection
 from workbench.gui.workspace import Workspace
 from workbench.language import _
+from workbench.nodes.filler import FillerNode
+from workbench.nodes.filter import FilterNode
 from workbench.nodes.modeling import ModelingNode
 from workbench.reporting.report import Report
-from workbench.stream.graph import NodeId
+from workbench.stream.graph import Graph, NodeId
 from workbench.stream.node import Node
 from workbench.stream.runner import State, Status
 
@@ -134,12 +136,21 @@ class Outputs(QStackedWidget):
             self._run()
 
     def _generate(self, node: Node) -> None:
-        if self.node_id and (inputs := self._workspace.current.graph.inputs(self.node_id)):
+        graph = self._workspace.current.graph
+        if self.node_id and (inputs := graph.inputs(self.node_id)):
             # A node that passes its records on, as Feature Selection does, has marked them for the new one.
-            passes_on = self._workspace.current.graph.nodes[self.node_id].node.has_output
-            added = self._add_after(node, self.node_id if passes_on else inputs[0])
+            after = self.node_id if graph.nodes[self.node_id].node.has_output else inputs[0]
+            # A Filter ahead of a Filler could drop the very fields that the Filler names.
+            while isinstance(node, FilterNode) and (filler := _lone_filler(graph, after)):
+                after = filler
+            added = self._add_after(node, after)
             if added and (not node.has_output or isinstance(node, ModelingNode)):  # wanted at once
                 self._running.run(self._workspace.current, [added])
+
+
+def _lone_filler(graph: Graph, after: NodeId) -> NodeId | None:
+    onward = graph.onward(after)
+    return onward[0] if len(onward) == 1 and isinstance(graph.nodes[onward[0]].node, FillerNode) else None
 
 
 def report_of(document: Document, node_id: NodeId) -> Report | None:

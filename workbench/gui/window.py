@@ -36,6 +36,7 @@ from workbench.gui.welcome import Welcome
 from workbench.gui.workspace import Workspace
 from workbench.language import _, ngettext
 from workbench.models.model import Model
+from workbench.nodes.preparation import PreparationNode
 from workbench.stream.graph import NodeId
 from workbench.stream.node import Node, Palette
 
@@ -183,6 +184,7 @@ class MainWindow(QMainWindow):
         document.models_changed.connect(self.commands.refresh)
         document.refused.connect(self.reporter.refusal)
         document.graph_changed.connect(self.notice.hide)
+        self.notice.covered.connect(canvas.keep_clear)
         document.title_changed.connect(self._retitle)
 
     def _retitle(self) -> None:
@@ -200,7 +202,9 @@ class MainWindow(QMainWindow):
             self.docks.uncover_tree()
 
     def _add_in_sight(self, node: Node, after: NodeId) -> NodeId | None:
-        if added := self.tabs.canvas.edits.add_after(node, after):
+        edits = self.tabs.canvas.edits
+        add = edits.insert_after if isinstance(node, PreparationNode) else edits.add_after
+        if added := add(node, after):
             self.tabs.canvas.show_node(added)
         return added
 

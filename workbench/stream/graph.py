@@ -54,6 +54,10 @@ class Graph:
     def outputs(self, node_id: NodeId) -> list[NodeId]:
         return list(self._targets.get(node_id, ()))
 
+    def onward(self, node_id: NodeId) -> list[NodeId]:
+        """Those of its outputs that pass records on."""
+        return [each for each in self.outputs(node_id) if self.nodes[each].node.has_output]
+
     def upstream(self, *node_ids: NodeId) -> list[NodeId]:
         """These nodes and all that feed them, nearest first."""
         return _reach(node_ids, self._sources)

@@ -128,7 +128,7 @@ class Stream:
     def splice(self, node_id: NodeId, link: Link) -> None:
         """Put a node into a link, which keeps its place among the inputs at its far end."""
         with self.editing():
-            self._relink(link, node_id)
+            self.relink(link, node_id)
             self.link(link.source, node_id)
 
     def bypass(self, node_id: NodeId) -> None:
@@ -137,7 +137,7 @@ class Stream:
         with self.editing():
             for target in self._graph.outputs(node_id):
                 if inputs and inputs[0] not in self._graph.inputs(target):
-                    self._relink(Link(node_id, target), inputs[0])
+                    self.relink(Link(node_id, target), inputs[0])
             self.unlink(*(link for link in self._graph.links if node_id in link))
 
     def paste(self, fragment: Graph, offset: Point = (0.0, 0.0)) -> list[NodeId]:
@@ -160,7 +160,7 @@ class Stream:
         )
         return list(ids.values())
 
-    def _relink(self, link: Link, source: NodeId) -> None:
+    def relink(self, link: Link, source: NodeId) -> None:
         place = self._graph.links.index(link)
         self.unlink(link)
         self._insert_link(Link(source, link.target), place)

@@ -50,6 +50,19 @@ class Edits:
         x, y = self._document.graph.nodes[after].position
         return self.add(node, free_spot(self._document.graph, (x + COLUMN, y)), after, name=name)
 
+    def insert_after(self, node: Node, after: NodeId) -> NodeId | None:
+        """Add a node through which the branches of `after` then run. Reports on `after` itself stay there."""
+        graph = self._document.graph
+        onward = graph.onward(after)
+        if not onward:
+            return self.add_after(node, after)
+        with self._document.edit(_("Add Node")) as stream:
+            node_id = stream.add(node, graph.nodes[onward[0]].position, after)
+            for each in onward:
+                stream.relink(Link(after, each), node_id)
+            self._shift(graph.downstream(*onward), COLUMN, 0)
+        return node_id
+
     def add_comment(self, at: Point | None = None) -> NodeId:
         x, y = self._below_everything()
         with self._document.edit(_("Add Comment")) as stream:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, Q
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsRectItem
 
 from workbench.gui import theme
-from workbench.gui.canvas.shapes import RADIUS, draw_badge, outline
+from workbench.gui.canvas.shapes import RADIUS, draw_badge, learner_of, outline
 from workbench.gui.icons import draw_glyph
 from workbench.gui.widgets import tooltip
 from workbench.language import _
@@ -78,7 +78,7 @@ class NodeItem(QGraphicsRectItem):
             ring = {None: colors.accent, True: colors.good, False: colors.error}[self.welcome]
             painter.strokePath(outline(kind), _pen(ring, 10))
             painter.strokePath(outline(kind), _pen(colors.canvas, 6))
-        draw_badge(painter, kind, theme.LIGHT.error if failed else None)
+        draw_badge(painter, kind, theme.LIGHT.error if failed else None, learner_of(self.placed.node))
         if self.placed.node.has_output:
             painter.setPen(_pen(colors.accent if self.hovered else colors.line, 1.6))
             painter.setBrush(colors.accent if self.hovered else colors.canvas)

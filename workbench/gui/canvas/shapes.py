@@ -50,7 +50,8 @@ def outline(kind: type[Node]) -> QPainterPath:
     return path.translated(0, -path.boundingRect().center().y())
 
 
-def draw_badge(painter: QPainter, kind: type[Node], colour: QColor | None = None) -> None:
+def draw_badge(painter: QPainter, kind: type[Node], colour: QColor | None = None, learner: str = "") -> None:
+    """`learner` is the key of the one that built a nugget's model."""
     colour = colour or colour_of(kind)
     shade = QLinearGradient(0, -RADIUS, 0, RADIUS)
     shade.setColorAt(0, theme.blend(colour, QColor("white"), 0.16))
@@ -61,13 +62,17 @@ def draw_badge(painter: QPainter, kind: type[Node], colour: QColor | None = None
     _colour, corners, glyph = _LOOKS[kind.palette]
     drop = {3: 7, 5: 1}.get(corners, 0)
     if issubclass(kind, NuggetNode):
-        glyph, drop = "tree", -4
+        glyph, drop = learner if has_glyph(learner) else "tree", -4
     elif has_glyph(kind.key):
         glyph = kind.key
     elif kind.palette is Palette.MODELING and len(kind.title) <= _LONGEST_LETTERING:
         _letter(painter, kind.title)
         return
     draw_glyph(painter, glyph, QRectF(-13, -13 + drop, 26, 26), QColor("white"))
+
+
+def learner_of(node: Node) -> str:
+    return node.model.learner.key if isinstance(node, NuggetNode) else ""
 
 
 def _letter(painter: QPainter, text: str) -> None:
@@ -84,12 +89,12 @@ def _letter(painter: QPainter, text: str) -> None:
 
 
 @cache
-def node_icon(kind: type[Node]) -> QIcon:
+def node_icon(kind: type[Node], learner: str = "") -> QIcon:
     def draw(painter: QPainter, box: QRectF, _mode: QIcon.Mode) -> None:
         scale = box.width() / (2.25 * RADIUS)
         painter.translate(box.center())
         painter.scale(scale, scale)
-        draw_badge(painter, kind)
+        draw_badge(painter, kind, learner=learner)
 
     return drawn_icon(draw)
 

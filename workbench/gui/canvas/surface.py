@@ -45,6 +45,7 @@ class Surface(QGraphicsView):
         """Whether the user has seen the stream where it is; if so, fitting moves it as little as it can."""
         self._is_fitted = True
         """Until the user zooms or scrolls, the whole stream stays in sight when the canvas is resized."""
+        self._covered = 0
 
     @property
     def zoom(self) -> float:
@@ -64,6 +65,7 @@ class Surface(QGraphicsView):
         """Show the whole stream, at no more than its natural size."""
         content = self.stream_scene.itemsBoundingRect().adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
         room = QRectF(self.viewport().rect())
+        room.setHeight(max(room.height() - self._covered, room.height() / 2))
         self._is_fitted = True
         zoom = max(min(room.width() / content.width(), room.height() / content.height(), 1), _ZOOMS[0])
         if not self.stream_scene.items():
@@ -73,14 +75,22 @@ class Surface(QGraphicsView):
         else:
             self._look(content.center() - room.center() / zoom, zoom)
 
-    def reveal(self, area: QRectF) -> None:
-        seen = self.sceneRect()
-        if seen.contains(area):
-            return
-        if self._is_fitted and self.zoom > 0.7:
+    def keep_clear(self, pixels: int) -> None:
+        """Keep the stream out from under a notice. It stays put when that goes, as the user is at work."""
+        grew, self._covered = pixels > self._covered, pixels
+        if grew and self._is_fitted and not self._in_sight().contains(self.stream_scene.itemsBoundingRect()):
             self.fit()
-            return
-        self.scroll_by(_way_to(area, seen))
+
+    def _in_sight(self) -> QRectF:
+        return self.sceneRect().adjusted(0, 0, 0, -self._covered / self.zoom)
+
+    def reveal(self, area: QRectF) -> None:
+        seen = self._in_sight()
+        if self._is_fitted and self.zoom > 0.7:
+            if not seen.contains(self.stream_scene.itemsBoundingRect()):  # others may have made room for it
+                self.fit()
+        elif not seen.contains(area):
+            self.scroll_by(_way_to(area, seen))
 
     def _look(self, corner: QPointF, zoom: float) -> None:
         # The scene's rectangle is just what is seen, so the paper has no edge to scroll against.

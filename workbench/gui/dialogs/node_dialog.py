@@ -26,7 +26,7 @@ from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.gui import theme
 from workbench.gui.background import Background
-from workbench.gui.canvas.shapes import node_icon
+from workbench.gui.canvas.shapes import learner_of, node_icon
 from workbench.gui.dialogs.editor import Context, Editor
 from workbench.gui.dialogs.form import Form
 from workbench.gui.dialogs.preview import Preview
@@ -112,7 +112,7 @@ class NodeDialog(QDialog):
     def _lay_out(self) -> None:
         node = self._loaded.node
         badge = QLabel()
-        badge.setPixmap(node_icon(type(node)).pixmap(34))
+        badge.setPixmap(node_icon(type(node), learner_of(node)).pixmap(34))
         heading = QHBoxLayout()
         heading.setSpacing(10)
         heading.addWidget(badge)

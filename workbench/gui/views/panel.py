@@ -267,8 +267,22 @@ def tool_button(action: QAction, labelled: bool = False) -> QToolButton:
     return button
 
 
+class _ShortenedLabel(QLabel):
+    """Text that does not fit ends in an ellipsis: cut off bare, “≤ 105” would read as “≤ 10”."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, box.width())
+        if text == self.text() or self.wordWrap():
+            super().paintEvent(event)
+            return
+        with QPainter(self) as painter:
+            painter.setPen(self.palette().color(self.foregroundRole()))
+            painter.drawText(box, self.alignment(), text)
+
+
 def plain_label(text: str = "") -> QLabel:
     """Never read as markup, and never the reason that a dock cannot shrink."""
-    made = QLabel(text, textFormat=Qt.TextFormat.PlainText)
+    made = _ShortenedLabel(text, textFormat=Qt.TextFormat.PlainText)
     made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     return made

@@ -1,0 +1,45 @@
+"""Nothing that matters is hidden, cut off or drawn as something else."""
+
+from PySide6.QtCore import QRect
+
+from workbench.gui.canvas.shapes import node_icon
+from workbench.gui.views.panel import plain_label
+from workbench.nodes.derive import DeriveNode
+from workbench.nodes.nugget import NuggetNode
+from workbench.nodes.outputs import TableNode
+from workbench.nodes.sources import ExcelSource
+
+
+def test_the_notice_does_not_cover_the_node_that_failed(user):
+    source, _table = user.given(ExcelSource(), TableNode(), y=user.canvas.height() - 70)
+    user.run()
+    notice, viewport = user.window.notice, user.canvas.viewport()
+    node = user.canvas.mapFromScene(user.scene.nodes[source].sceneBoundingRect()).boundingRect()
+    assert notice.isVisible()
+    assert not QRect(viewport.mapTo(user.window.tabs, node.topLeft()), node.size()).intersects(
+        notice.geometry()
+    )
+
+
+def test_a_nugget_shows_its_kind_of_model(qapp):
+    tree, other_tree, network = (
+        node_icon(NuggetNode, key).pixmap(40).toImage() for key in ("c50", "cart", "neural")
+    )
+    assert tree == other_tree != network
+
+
+def test_a_number_is_never_cut_off_unmarked(qapp):
+    whole, longer = plain_label("Age ≤ 10"), plain_label("Age ≤ 105000")
+    for label in (whole, longer):
+        label.resize(whole.fontMetrics().horizontalAdvance(whole.text()) + 1, 20)
+    left = QRect(0, 0, whole.width() - 3, 20)
+    assert whole.grab(left).toImage() != longer.grab(left).toImage()
+
+
+def test_running_a_last_node_after_a_model_shows_its_records(user):
+    model = user.given_students()[2]
+    user.run()
+    user.canvas.edits.add_after(DeriveNode(name="one", formula="1"), model)
+    user.run()
+    assert "one" in user.window.views.table.table.schema.names
+    assert user.window.presenter.model
