@@ -59,3 +59,9 @@ def test_the_equation_is_plain_text_and_its_troubles_are_in_sight(qtbot, show, p
     assert "“age” has no coefficient" in panel.remarks.text()
     press(qtbot, panel, panel.copy_action)
     assert QApplication.clipboard().text().splitlines()[0] == panel.section.notes[0]
+
+
+def test_a_tree_after_another_model_opens_on_its_diagram(views, show):
+    show(*buyers("bayes"))
+    show(*buyers("cart"))
+    assert views.tree.pages.currentWidget() is views.tree.diagram

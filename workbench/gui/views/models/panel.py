@@ -22,7 +22,7 @@ from workbench.reporting.models.bayes import Network
 from workbench.reporting.models.sections import Equations
 from workbench.reporting.report import Column, Report, Section, Sheet
 
-_MOST_NOTE_LINES = 3
+_MOST_NOTE_LINES = 5
 _EQUATION_STYLE = "margin: 0 0 10px 0; font-size: 14px"
 
 

@@ -94,16 +94,14 @@ class TreePanel(Panel):
         return QSize(700, 380)
 
     def set_subject(self, subject: Subject | None, facts: Facts | None) -> None:
-        model = subject.model if subject else None
+        model = subject.tree_model if subject else None
         self.facts = facts
         self._copier.cancel()
         self.importance.set_model(model)
         self.outline.set_tree(facts)
         self.diagram.set_tree(Sizes(facts, _ruler()) if facts else None)
         self.legend.set_tree(facts, _caption(facts) if facts else "")
-        for index in range(len(self._trees)):
-            self.tabs.group.button(index).setEnabled(facts is not None)
-        self._show_page(self.pages.currentIndex() if facts or not model else self.pages.count() - 1)
+        self._show_page(self.pages.currentIndex())
         self._offer_levels()
         self._find(self._search_box.text(), go=False)
         if subject and model:
