@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
+from shiboken6 import Shiboken
 
 from workbench.errors import WorkbenchError
 from workbench.files import replacing
@@ -80,8 +81,12 @@ class Drawing:
         self._paint(writer, scale, task)
 
     def _paint(self, device: QPaintDevice, scale: float, task: Task) -> None:
-        with QPainter(device) as painter:
+        painter = QPainter(device)
+        try:
             painter.scale(scale, scale)
             painter.fillRect(QRectF(0, 0, self._size.width(), self._size.height()), theme.PAPER.canvas)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.draw(painter, task)
+        finally:
+            # Ending a large PDF takes seconds: `end` would hold the interpreter's lock all that time.
+            Shiboken.delete(painter)
