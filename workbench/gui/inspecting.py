@@ -188,6 +188,7 @@ class Inspecting(QObject):
                 None,
                 _("Run the node that built this model: its training records are needed."),
             )
+            text = self._steering.obstacle if self._steering.is_large else text
             panel.why.say(own.summary(), text)
             panel.pruning.say(own.summary(), text)
         elif page is panel.pruning and table is not None:

@@ -51,6 +51,12 @@ class Steering(QObject):
         return next((each.learnt_from for each in scorings if each.model is self._presenter.model), None)
 
     @property
+    def is_large(self) -> bool:
+        """Whether the model on show has scored records that are not in memory."""
+        status = self._status
+        return bool(status and status.result and status.result.large is not None)
+
+    @property
     def obstacle(self) -> str:
         """Why the node cannot be changed from here; empty if it can."""
         document, status = self._workspace.current, self._status
@@ -58,6 +64,8 @@ class Steering(QObject):
             return _("This model is frozen. To change it, show the modeling node that built it.")
         if not document.is_current(status):
             return _("The stream has changed since this result. Run it first.")
+        if self.is_large:
+            return _("This tree is of a large table. To inspect or steer one, put a Sample node first.")
         return ""
 
     def edit(self, text: str, model: TreeModel, *edits: Edit) -> None:

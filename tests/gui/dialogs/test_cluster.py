@@ -1,6 +1,5 @@
 from workbench.cluster import session
 from workbench.gui.dialogs.cluster import ClusterDialog
-from workbench.gui.dialogs.form import Form
 from workbench.nodes.large import LargeSource
 
 
@@ -21,10 +20,9 @@ def test_the_cluster_is_remembered_and_nothing_connects(open_window, monkeypatch
 
 
 def test_the_large_table_dialog_takes_a_pattern_and_words(user, tmp_path):
-    node_id = user.document.stream.add(LargeSource())
+    (node_id,) = user.given(LargeSource())
     dialog = user.open(node_id)
-    controls = dialog.findChild(Form).controls
-    controls["path"].line.setText(str(tmp_path / "*.csv"))
-    controls["missing"].line.setText("-99， unknown")
-    dialog.accept()
+    dialog.control("path").line.setText(str(tmp_path / "*.csv"))
+    dialog.control("missing").line.setText("-99， unknown")
+    user.push(dialog.buttons["ok"])
     assert user.graph.nodes[node_id].node == LargeSource(path=tmp_path / "*.csv", missing=("-99", "unknown"))
