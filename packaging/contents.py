@@ -15,7 +15,7 @@ _UNUSED = re.compile(
     r"plugins/(egldeviceintegrations|generic|networkinformation|tls|wayland-graphics-integration-server)/"
     r"|plugins/.*q(tvirtualkeyboard|pdf|gtk3|eglfs|linuxfb|minimalegl|vkkhrdisplay|vnc|tiff|webp)"
     r"|Qt6?(Qml|Quick|Pdf|VirtualKeyboard|EglF[sS])"
-    r"|pyarrow/(include/|src/|tests/|.*(flight|substrait))"
+    r"|pyarrow/(include|src|tests)/"
 )
 # Linux systems often lack these, and they do not depend on the system's drivers or settings.
 _CARRIED = re.compile(
