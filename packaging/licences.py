@@ -94,7 +94,7 @@ def is_accepted(expression: str) -> bool:
 
 def write_notices(components: set[Component], folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(_HERE / "texts", folder / "GNU")
+    shutil.copytree(_HERE / "texts", folder / "Qt, ICU and GCC")
     for name in {each.name for each in components}:
         texts = sorted({text for each in components if each.name == name for text in each.texts})
         for number, text in enumerate(texts, 1):
