@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from workbench.translations import use_language
+
 # Set before Qt is imported. A desktop's own choice would open real windows.
 os.environ["WORKBENCH_LANGUAGE"] = "en"
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("WORKBENCH_TEST_PLATFORM", "offscreen")
@@ -25,3 +27,14 @@ def own_user_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("user")
     for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
         monkeypatch.setenv(name, str(home / name.lower()))
+
+
+@pytest.fixture(autouse=True)
+def back_to_english():
+    yield
+    use_language("en")
+
+
+@pytest.fixture
+def chinese():
+    use_language("zh_CN")

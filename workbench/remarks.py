@@ -39,14 +39,14 @@ def in_english(text: str) -> str:
 Remark = Annotated[str, AfterValidator(translated), PlainSerializer(in_english, when_used="json")]
 
 
-def _carried(text: str, to_english: bool, needs_values: bool = False) -> str:
+def _carried(text: str, to_english: bool, is_list: bool = False) -> str:
     catalog = language.catalog()
     if not text or not isinstance(catalog, Catalog):
         return text
     for wording, longest_part in _wordings(catalog, to_english):
         if longest_part not in text or not (match := _pattern(wording.source).fullmatch(text)):
             continue
-        if needs_values and not _LISTS.intersection(match.groupdict()):
+        if is_list and not _LISTS.intersection(match.groupdict()):
             continue
         return _filled(wording, match.groupdict(), to_english)
     return text
@@ -54,7 +54,7 @@ def _carried(text: str, to_english: bool, needs_values: bool = False) -> str:
 
 def _filled(wording: _Wording, values: dict[str, str], to_english: bool) -> str:
     for name in values.keys() & (_PHRASES | _LISTS):
-        values[name] = _carried(values[name], to_english, needs_values=name in _LISTS)
+        values[name] = _carried(values[name], to_english, is_list=name in _LISTS)
     template = wording.singular if values.get("count") == "1" else wording.plural
     return _PLACEHOLDER.sub(lambda found: values.get(found[1], "1"), template)
 
@@ -70,15 +70,22 @@ def _wordings(catalog: Catalog, to_english: bool) -> list[tuple[_Wording, str]]:
                 continue
             english = [message.id] if isinstance(message.id, str) else message.id
             local = message.string if isinstance(message.string, str) else message.string[-1]
+            if _is_too_loose(english[-1]):
+                continue
             if to_english:
                 yield _Wording(local, english[0], english[-1])
             else:
                 yield from (_Wording(form, local, local) for form in english)
 
     parts = {wording: _PLACEHOLDER.split(wording.source)[::2] for wording in every()}
-    worded = [wording for wording, fixed in parts.items() if any(map(str.isalpha, "".join(fixed)))]
-    worded.sort(key=lambda wording: -sum(map(len, parts[wording])))
+    worded = sorted(parts, key=lambda wording: -sum(map(len, parts[wording])))
     return [(wording, max(parts[wording], key=len)) for wording in worded]
+
+
+def _is_too_loose(english: str) -> bool:
+    """Such as "{output} of {input}", which would fit sentences that were not made from it."""
+    fixed, placeholders = _PLACEHOLDER.subn(" ", english)
+    return bool(placeholders) and len(re.findall(r"\w+", fixed)) < 2
 
 
 @cache

@@ -1,5 +1,6 @@
 """Every command, with its menu, its keys and when it is available."""
 
+import re
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -123,6 +124,7 @@ class Actions(QObject):
 
     def _menu(self, name: str, title: str) -> QMenu:
         self.menus[name] = self._window.menuBar().addMenu(title)
+        _drop_key(self.menus[name].menuAction())
         return self.menus[name]
 
     def _add(
@@ -135,6 +137,7 @@ class Actions(QObject):
         when: Condition | None = None,
     ) -> QAction:
         action = menu.addAction(title)
+        _drop_key(action)
         action.triggered.connect(lambda: act())
         _dress(action, keys, glyph)
         if when:
@@ -368,6 +371,14 @@ class Actions(QObject):
             bar.widgetForAction(action).setProperty(
                 "toolButtonStyle", Qt.ToolButtonStyle.ToolButtonTextBesideIcon
             )
+
+
+def _drop_key(action: QAction) -> None:
+    """Chinese adds a menu's key as "(&S)", which Qt would leave on buttons and in tips as "(S)"."""
+    plain, found = re.subn(r"\(&\w\)…?$", "", action.text())
+    if found:
+        action.setIconText(plain)
+        action.setToolTip(plain)
 
 
 def _dress(action: QAction, keys: str, glyph: str) -> None:

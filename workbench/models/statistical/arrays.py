@@ -21,7 +21,7 @@ def _parsed(stored: Any) -> Floats:
 Array = Annotated[Floats, PlainValidator(_parsed), PlainSerializer(lambda array: array.tolist())]
 
 
-def require(holds: Any, fault: str = "its parts do not match") -> None:
+def require(holds: Any, fault: str = N_("its parts do not match")) -> None:
     if not holds:
         raise ValueError(fault)
 
