@@ -117,7 +117,7 @@ class Steering(QObject):
 
     def _follow(self, document: Document, change: Change) -> None:
         """A change made here runs at once, and so do its Undo and Redo."""
-        for node_id in change.edited:
+        for node_id in change.after.nodes.keys() & change.edited:  # comments are edited too
             if {id(graph.nodes[node_id].node) for graph in (change.before, change.after)} in self._steps:
                 QTimer.singleShot(0, document, partial(self._run, document, node_id))
 
