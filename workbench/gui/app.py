@@ -38,6 +38,8 @@ def start(file: Path | None = None, demo: bool = False) -> int:
     share_interpreter(window)
     if not (file or demo):
         window.docks.greet()
+    # Merely asked to quit, Qt stays on for a fault's message box that outlives the window.
+    app.lastWindowClosed.connect(lambda: app.exit(0))
     window.show()
 
     def begin() -> None:
