@@ -7,6 +7,7 @@ from workbench.gui.views.panel import plain_label
 from workbench.nodes.derive import DeriveNode
 from workbench.nodes.nugget import NuggetNode
 from workbench.nodes.outputs import TableNode
+from workbench.nodes.registry import NODES
 from workbench.nodes.sources import ExcelSource
 
 
@@ -43,3 +44,21 @@ def test_running_a_last_node_after_a_model_shows_its_records(user):
     user.run()
     assert "one" in user.window.views.table.table.schema.names
     assert user.window.presenter.model
+
+
+def test_the_stream_is_where_it_was_after_a_squeeze(user):
+    source = user.given_students()[0]
+    user.canvas.grab()
+    before, size = user.spot(source), user.canvas.size()
+    for passing in (size / 2, size):
+        user.canvas.resize(passing)
+    assert user.spot(source) == before
+
+
+def test_a_run_with_nothing_new_keeps_the_model_on_show(user):
+    typed = user.given_students()[1]
+    user.canvas.edits.add_after(NODES["cart"](), typed)
+    user.run()
+    user.scene.select([])
+    user.run()
+    assert user.window.presenter.model.learner.key == "cart"

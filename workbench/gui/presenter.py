@@ -155,6 +155,7 @@ class Presenter(QObject):
             return
         before = {status.node_id for status in self._showing.get(document, _Showing()).origins}
         chosen = set(document.graph.downstream(*selected))
+        branch_before = set(document.graph.downstream(*before & document.graph.nodes.keys()))
 
         def has_view(node_id: NodeId) -> bool:
             result = _result(document, node_id) or Result()
@@ -166,7 +167,7 @@ class Presenter(QObject):
             is_table = isinstance(result.output, Table)
             is_loose_end = result.table is not None and not document.graph.outputs(node_id)
             is_mine = has_view(node_id) or (is_loose_end and is_new and node_id in chosen)
-            return is_mine, node_id in chosen, is_new, is_table, node_id in before
+            return is_mine, node_id in chosen, is_new, node_id in branch_before, is_table, node_id in before
 
         if done:
             best = max(reversed(done), key=interest)

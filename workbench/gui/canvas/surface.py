@@ -40,7 +40,8 @@ class Surface(QGraphicsView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setAccessibleName(_("Canvas"))
-        self._corner = QPointF()
+        self._corner = self._usual_corner = QPointF()
+        """Resizing leaves the usual one alone, so that a passing squeeze does not move the stream."""
         self._is_placed = not document.graph.nodes
         """Whether the user has seen the stream where it is; if so, fitting moves it as little as it can."""
         self._is_fitted = True
@@ -94,7 +95,7 @@ class Surface(QGraphicsView):
 
     def _look(self, corner: QPointF, zoom: float) -> None:
         # The scene's rectangle is just what is seen, so the paper has no edge to scroll against.
-        self._corner = corner
+        self._corner = self._usual_corner = corner
         self.setTransform(QTransform.fromScale(zoom, zoom))
         self.setSceneRect(QRectF(corner, self.viewport().size().toSizeF() / zoom))
         self.viewport().update()
@@ -102,7 +103,10 @@ class Surface(QGraphicsView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if self._is_fitted:
+            usual = self._corner = self._usual_corner
             self.fit()
+            if self._is_placed:
+                self._usual_corner = usual
         else:
             self._look(self._corner, self.zoom)
 
