@@ -129,7 +129,7 @@ def test_every_setting_of_every_learner_is_an_option(learner):
         (("describe", "gone.csv"), "gone.csv"),
         (("train", "data.csv"), "--target"),
         (("train", "data.csv", "--target", "nope"), "no field named “nope”"),
-        (("train", "data.csv", "--target", "spend"), "Use C&RT"),
+        (("train", "data.csv", "--target", "age"), "Use C&RT"),
         ((*TRAIN, "--trials", "many"), "trials cannot be 'many'"),
         ((*TRAIN, "--max-depth", "3"), "--learner c50 --help"),
         ((*TRAIN, "--mode", "simple", "--winnow"), "--winnow has no effect"),

@@ -12,7 +12,7 @@ def views(qtbot):
     qtbot.addWidget(window)
     made = ResultViews(window)
     for panel, place in (
-        (made.tree, (650, 0, 700, 380)),
+        (made.tree_or_model, (650, 0, 700, 380)),
         (made.rules, (650, 380, 350, 270)),
         (made.analysis, (1000, 380, 350, 270)),
         (made.table, (0, 0, 650, 650)),
