@@ -42,9 +42,8 @@ def main():
             subprocess.run(
                 command, env=os.environ | {"NUMBA_CACHE_DIR": folder}, capture_output=True, check=True
             )
-            print(
-                f"`workbench run` of the Students stream, kernel cache {cache}: {time.perf_counter() - start:.1f} s"
-            )
+            taken = time.perf_counter() - start
+            print(f"`workbench run` of the Students stream, kernel cache {cache}: {taken:.1f} s")
         run(students := load_stream(demo_stream()))
         print(f"The Students stream in a running program: {1000 * seconds(lambda: run(students)):.0f} ms")
         numeric(np.random.default_rng(1), 1_000_000).to_csv(path := Path(folder, "table.csv"), index=False)

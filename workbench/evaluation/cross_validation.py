@@ -106,7 +106,9 @@ def _identities(table: Table) -> pd.MultiIndex:
 
 
 def as_estimate(part: Part) -> Estimate:
-    return Estimate(mean=fold_score(part.figures), standard_error=part.standard_error or 0.0, folds=part.folds)
+    return Estimate(
+        mean=fold_score(part.figures), standard_error=part.standard_error or 0.0, folds=part.folds
+    )
 
 
 def fold_score(figures: Confusion | Errors) -> float:

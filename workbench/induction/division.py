@@ -116,7 +116,7 @@ def divide_lists(
             place[position] = 4 * place[position] + sides
         for index in range(len(lists)):
             entries, target = lists[index][start:], targets[index][to:]
-            low = high = 0
+            low = high = np.int64(0)
             for rank in range(size):
                 moved = np.int64(place[entries[rank] & POSITION])
                 entry, both = entries[rank] & ~POSITION | moved >> 2, moved & moved >> 1 & 1

@@ -118,7 +118,7 @@ class EncodedLearner(StatisticalLearner):
         outcomes, classes = training.outcomes[rows], list[int]()
         if training.target.is_categorical:
             is_met = np.bincount(outcomes.astype(int)) > 0
-            outcomes, classes = (np.cumsum(is_met) - 1)[outcomes], np.flatnonzero(is_met).tolist()
+            outcomes, classes = (np.cumsum(is_met) - 1)[outcomes.astype(int)], np.flatnonzero(is_met).tolist()
         self.check_size(training, encoding, len(classes))
         coded = encoding.read(frame, rows, inputs, task.part(0.5, 1))
         return Examples(training, encoding, coded, outcomes, tuple(classes))

@@ -168,7 +168,7 @@ def _sizes(encoding: Encoding) -> list[int]:
 
 
 def _log(values: Floats) -> Floats:
-    return np.log(values.clip(1e-300))
+    return np.asarray(np.log(values.clip(1e-300)))
 
 
 def _information(examples: Examples, task: Task) -> Floats:

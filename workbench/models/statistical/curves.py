@@ -97,7 +97,7 @@ def _argument(form: Form, x: Floats, anchor: float) -> Floats:
 
 def _values(form: Form, p: Floats, u: Floats) -> Floats:
     if form in ("polynomial", "logarithmic"):
-        return np.polyval(p[::-1], u)
+        return np.asarray(np.polyval(p[::-1], u), float)
     if form == "logistic":
         return np.asarray(p[0] / (1 + np.exp((p[1] - u) / p[2])))
     return np.asarray(p[0] * np.exp(p[1] * u))

@@ -254,7 +254,7 @@ def _lacking_a_class(examples: Examples) -> Flags:
     for field, states in zip(encoding.stated, examples.coded.states.T, strict=True):
         known = encoding.codings[field].states
         counts = np.bincount(states * classes + examples.outcomes, minlength=len(known) * classes)
-        lacks = ~counts.reshape(-1, classes).all(axis=1)
+        lacks = counts.reshape(-1, classes).min(axis=1) == 0
         # Every other category is measured against the first.
         lacking |= {Term(field, known[place]) for place in np.flatnonzero(lacks | lacks[0])}
     return np.array([False, *(term in lacking for term in encoding.terms)])

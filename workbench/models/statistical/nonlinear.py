@@ -206,7 +206,7 @@ def _explained(x: Floats, y: Floats, weights: Floats) -> float:
     roots = np.sqrt(weights[known] / weights.max())
     wanted, best = (y[known] - mean) / (spread or 1) * roots, 0.0
     for values in (x[known], pd.Series(x[known]).rank().to_numpy()):
-        mean, spread = mean_and_spread(values)
+        mean, spread = mean_and_spread(np.asarray(values, float))
         powers = np.vander((values - mean) / spread, 4 if known.sum() > 10 else 2) * roots[:, None]
         fitted = powers @ np.linalg.lstsq(powers, wanted)[0]
         best = max(best, float(fitted @ fitted))

@@ -269,7 +269,7 @@ class SVMModel(EncodedModel):
         squares = np.einsum("ij,ij->i", matrix, matrix)
         found: Floats = np.column_stack([matrix, squares, np.ones(len(matrix))]) @ self._partners
         if kernel == "poly":
-            return found.clip(-1e25, 1e25) ** self.learner.degree
+            return np.asarray(found.clip(-1e25, 1e25) ** self.learner.degree)
         return (
             np.tanh(found, out=found)
             if kernel == "sigmoid"

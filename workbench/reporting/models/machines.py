@@ -23,7 +23,7 @@ def neural_sections(model: NeuralModel) -> list[Section]:
         for place, (name, curve) in enumerate(curves)
     ]
     measure, title = _("Log loss") if model.classes else _("Root mean squared error"), _("Training Curve")
-    marks = (*lines, Guide(model.kept_cycle, name=_("The network kept")))
+    marks: tuple[Mark, ...] = (*lines, Guide(model.kept_cycle, name=_("The network kept")))
     chart = Chart(Axis(_("Cycle"), "whole"), Axis(measure), marks, title)
     sheet = Sheet((Column(_("Cycle"), cycles.tolist(), "count"), *(Column(n, c.tolist()) for n, c in curves)))
     text = _(
