@@ -37,7 +37,7 @@ def main(words):
 
 def install_system_packages(with_x11):
     """Windows and macOS need none. A bare Linux lacks libraries that Qt loads, and Debian splits off venv."""
-    from workbench.cli.screen import missing_packages
+    from workbench.screen import missing_packages
 
     packages = missing_packages(with_x11)
     if sys.platform == "linux" and not PYTHON.exists() and not find_spec("ensurepip"):

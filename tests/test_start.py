@@ -1,9 +1,10 @@
 import subprocess
+import sys
 
 import pytest
 
 import start
-from workbench.cli import screen
+from workbench import screen
 
 
 @pytest.fixture
@@ -53,3 +54,9 @@ def test_another_user_who_cannot_be_asked_is_told_the_command(commands, monkeypa
     with pytest.raises(SystemExit, match="sudo apt-get install libegl1"):
         start.main(["demo"])
     assert commands == []
+
+
+def test_it_gets_as_far_as_installing_with_the_standard_library_alone():
+    script = "import start; start.shutil.which = lambda name: None; start.install_system_packages(False)"
+    ran = subprocess.run([sys.executable, "-S", "-c", script], cwd=start.ROOT, capture_output=True, text=True)
+    assert "Traceback" not in ran.stderr

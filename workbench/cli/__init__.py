@@ -63,7 +63,7 @@ def _window(words: list[str]) -> int:
 
         print(f"Tree Workbench {version('tree-workbench')}")
         return 0
-    from workbench.cli.screen import check_screen
+    from workbench.screen import check_screen
 
     check_screen()
     from workbench.gui.app import start
