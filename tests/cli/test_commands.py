@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 from tests.streams import chain, csv_source, customers, target
-from workbench import load_model, read_table
-from workbench.cli import main, screen, train
+from workbench import load_model, read_table, screen
+from workbench.cli import main, train
 from workbench.models.costs import Cost, Prior
 from workbench.nodes.documents import save_stream
 from workbench.nodes.exports import export_for
