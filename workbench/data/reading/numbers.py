@@ -107,10 +107,9 @@ def plain_numbers(chunk: Any) -> Floats | None:
     _validity, offsets, characters = chunk.buffers()
     bounds = np.frombuffer(offsets, np.int32, len(chunk) + 1, chunk.offset * 4)
     letters = np.frombuffer(characters, np.uint8)
-    first = letters.take(bounds[:-1], mode="clip")
-    zeros = np.flatnonzero(first == ord("0"))
-    starts = bounds[zeros]
-    padded = (bounds[zeros + 1] - starts > 1) & (letters.take(starts + 1, mode="clip") != ord("."))
+    starts = bounds[:-1].astype(np.intp)
+    first, second = letters.take(starts, mode="clip"), letters.take(starts + 1, mode="clip")
+    padded = (first == ord("0")) & (second != ord(".")) & (np.diff(bounds) > 1)
     if padded.any() or (first == ord("+")).any():
         return None
     return (
