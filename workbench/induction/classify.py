@@ -12,7 +12,9 @@ from workbench.induction.tree import Floats, Ints, Tree
 from workbench.task import Task
 
 # Classes this close are tied, however the shares of a missing value were rounded.
-_TIE = 1e-9
+TIE = 1e-9
+# A finished C5.0 tree abandons a path lighter than this.
+LEAST_SHARE = 1e-6
 
 
 class Verdicts(NamedTuple):
@@ -61,7 +63,7 @@ def by_shares(tree: Tree, inputs: Inputs, task: Task) -> Verdicts:
 
 def by_smoothed_shares(tree: Tree, costs: Floats | None, inputs: Inputs, task: Task) -> Verdicts:
     """As a finished C5.0 tree: confidence is drawn towards the priors by one record's worth."""
-    index, answers = blend(tree, leaf_answers(tree), inputs, task, least_share=1e-6)
+    index, answers = blend(tree, leaf_answers(tree), inputs, task, least_share=LEAST_SHARE)
     shares, weight = answers[:, :-1], answers[:, -1:]
     if costs is None:
         labels = _first_best(shares, preferred=int(tree.nodes["label"][0]))
@@ -118,7 +120,7 @@ def _first_best(merits: Floats, preferred: int | None = None) -> Ints:
     best = np.full(len(merits), preferred or 0, np.int32)
     most = merits[:, preferred or 0].copy()
     for label in range(merits.shape[1]):
-        wins = merits[:, label] > most + _TIE
+        wins = merits[:, label] > most + TIE
         best[wins] = label
         np.copyto(most, merits[:, label], where=wins)
     return best

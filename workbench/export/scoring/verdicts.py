@@ -31,8 +31,6 @@ from workbench.language import _
 from workbench.models.tree_model import TreeModel
 from workbench.task import Task
 
-_TIE = 1e-9
-_LEAST_SHARE = 1e-6
 _NO_RULE_CONFIDENCE = 0.5
 _NEVER = -1e300
 # Leaves and rules are summed in batches, as a database allows a query only some 1,600 columns.
@@ -77,7 +75,7 @@ def _vote(program: Program, model: TreeModel, verdicts: list[_Verdict]) -> _Verd
     ]
     default = model.rule_sets[0].default if model.is_rule_set else int(model.trees[0].nodes["label"][0])
     program.tree = None
-    program.winner = winner = program.define("winner", _first_best(votes, default, _TIE))
+    program.winner = winner = program.define("winner", _first_best(votes, default, classify.TIE))
     cast = program.define("all_votes", total(votes))
     share = Choice([(Comparison(cast, ">", 0), Arithmetic("/", [lookup(winner, votes), cast]))], 0.0)
     return _Verdict(lookup(winner, [Class(position) for position in range(len(votes))]), share)
@@ -151,7 +149,7 @@ class _Member:
         answers = classify.leaf_answers(tree).tolist()
         names = [*(f"class_{position}" for position in self._classes), *(["weight"] if is_smoothed else [])]
         sums: list[Formula] = [0.0] * len(names)
-        leaves = branching.leaf_shares(_LEAST_SHARE if is_smoothed else 0.0)
+        leaves = branching.leaf_shares(classify.LEAST_SHARE if is_smoothed else 0.0)
         remark = _("Such a record follows every branch, in the shares of the training records.")
         part = 0
         while batch := list(islice(leaves, _BATCH)):
@@ -173,7 +171,7 @@ class _Member:
             ]
         elif is_smoothed:
             preferred = int(tree.nodes["label"][0])
-        winner = self._define("winner", if_spread(_first_best(merits, preferred, _TIE), None))
+        winner = self._define("winner", if_spread(_first_best(merits, preferred, classify.TIE), None))
         confidence = lookup(winner, sums[: len(self._classes)])
         if is_smoothed:
             prior = lookup(winner, (tree.counts[0] / tree.nodes["weight"][0]).tolist())
