@@ -24,7 +24,8 @@ from workbench.induction.gain.method import BY_LEVEL, GainMethod
 from workbench.induction.grower import Grower, describe_node
 from workbench.induction.instructions import LANES
 from workbench.induction.lists import CODE_SHIFT
-from workbench.induction.pruning.error_based import collapsed, pessimism_of, prune_by_error
+from workbench.induction.pruning.error_based import collapsed, prune_by_error
+from workbench.induction.pruning.estimates import pessimism_of
 from workbench.induction.pruning.whole_tree import prune_globally
 from workbench.induction.splits import SINGLE_MIDPOINT
 from workbench.induction.tree import SPREAD, Flags, Floats, Longs, Structs, Tree

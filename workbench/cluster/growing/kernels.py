@@ -13,14 +13,8 @@ from workbench.induction.gain.method import GainMethod
 from workbench.induction.gain.steps import charge_cuts, cut_limits, in_play
 from workbench.induction.grower import choose_split, offer_splits
 from workbench.induction.kernel import kernel
-from workbench.induction.pruning.error_based import (
-    ESTIMATE,
-    MARGIN,
-    RECEIVED,
-    Pessimism,
-    kept_estimate,
-    leaf_estimate,
-)
+from workbench.induction.pruning.error_based import MARGIN
+from workbench.induction.pruning.estimates import ESTIMATE, RECEIVED, Pessimism, kept_estimate, leaf_estimate
 from workbench.induction.tree import Flags, Floats, Ints, Longs, Structs
 from workbench.induction.workspace import Search
 

@@ -11,13 +11,14 @@ from workbench.induction.gain.method import GainMethod
 from workbench.induction.grower import Grower
 from workbench.induction.kernel import kernel
 from workbench.induction.pruning import error_based as pruner
-from workbench.induction.pruning.error_based import (
+from workbench.induction.pruning.estimates import (
     ESTIMATE,
     RECEIVED,
     Pessimism,
     branch_to_raise,
     kept_estimate,
     leaf_estimate,
+    pessimism_of,
     raised_estimate,
 )
 from workbench.induction.threads import Job
@@ -53,7 +54,7 @@ def weigh_root(
     tree = pruner.prune_by_error(
         grower, method, replace(tree, nodes=nodes), records, confidence, task, raises, regrows
     )
-    pessimism = pruner.pessimism_of(grower, method, confidence, raises)._replace(is_complete=False)
+    pessimism = pessimism_of(grower, method, confidence, raises)._replace(is_complete=False)
     notes, found = np.zeros((len(tree), 3)), []
     notes[:, RECEIVED] = tree.nodes["weight"]
 
