@@ -3,14 +3,17 @@
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+import workbench
 from tests.induction.tables import mixed, table_of
 from workbench import C45Classifier, C50Classifier, CARTClassifier
 from workbench.induction import dataset, grower
+from workbench.induction.cache import kernel_sources
 from workbench.induction.grower import Grower
 from workbench.models.c50 import C50
 from workbench.models.cart import CART
@@ -130,3 +133,10 @@ def test_a_tree_that_runs_out_of_routes_gets_more_of_those_alone(monkeypatch):
     CARTClassifier(0, 2, 1, pruning="none").fit(inputs, rng.integers(0, 2, 4000))
     nodes, tests, routes = map(set, zip(*drafts, strict=True))
     assert (len(nodes), len(tests), len(routes) > 1) == (1, 1, True)
+
+
+def test_the_cache_is_named_after_every_file_that_declares_a_kernel():
+    package = Path(workbench.__file__).parent
+    declaring = {path for path in package.rglob("*.py") if "\n@kernel\n" in path.read_text("utf-8")}
+    assert package / "cluster" / "growing" / "bounds.py" in declaring
+    assert declaring <= set(kernel_sources())

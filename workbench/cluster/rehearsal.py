@@ -20,7 +20,7 @@ from workbench.cluster.table import LargeTable
 from workbench.cluster.work import Cluster, Sources
 from workbench.data.profile import as_target
 from workbench.data.reading import ReadOptions
-from workbench.induction.cache import cache_folder
+from workbench.induction.cache import cache_folder, kernel_sources
 from workbench.models.c50 import C50
 from workbench.models.cart import CART
 from workbench.task import Task
@@ -94,6 +94,4 @@ def serve(key: str) -> None:
 
 def _mark(key: str) -> Path:
     # Numba compiles a kernel again when the time of its file changes.
-    package = Path(__file__).parents[1]
-    files = (path for part in ("cluster/growing", "induction") for path in (package / part).rglob("*.py"))
-    return cache_folder() / f"rehearsed-{key}-{max(path.stat().st_mtime_ns for path in files)}"
+    return cache_folder() / f"rehearsed-{key}-{max(path.stat().st_mtime_ns for path in kernel_sources())}"

@@ -7,6 +7,7 @@ import numpy as np
 from workbench.induction.dataset import CONTINUOUS, Data
 from workbench.induction.draft import ROUTES_USED, Draft, claim
 from workbench.induction.kernel import helper
+from workbench.induction.tree import SHORT_DIGITS
 from workbench.induction.workspace import Search
 
 # Where a threshold stands between two values of a node.
@@ -16,7 +17,6 @@ MIDPOINT = 2
 BELOW_MIDPOINT = 3  # so that a value on the midpoint itself goes to the high side
 SINGLE_MIDPOINT = 4  # SINGLE_DATA_VALUE before it is lowered, for when not all training values are at hand
 
-_SHORT_DIGITS = 15
 _EXACT_POWERS_OF_TEN = 22
 
 
@@ -37,7 +37,7 @@ def write_test(data: Data, search: Search, index: int, placement: int, draft: Dr
     threshold = middle = seen_as(below / 2 + above / 2, single)
     if not single:
         # 0.1 and 0.2 meet at 0.15, not at 0.15000000000000002.
-        decimals = _SHORT_DIGITS - 1 - math.floor(math.log10(max(abs(below), abs(above))))
+        decimals = SHORT_DIGITS - 1 - math.floor(math.log10(max(abs(below), abs(above))))
         if 0 <= decimals <= _EXACT_POWERS_OF_TEN:
             threshold = np.rint(middle * 10.0**decimals) / 10.0**decimals
         if placement == BELOW_MIDPOINT and threshold >= middle:

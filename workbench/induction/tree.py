@@ -52,6 +52,8 @@ TEST = np.dtype(
 EMPTY_WEIGHT = 1e-9
 # No number exceeds this threshold, so the branch behind it holds missing values alone.
 NO_LIMIT = sys.float_info.max
+# A midpoint is rounded to so many significant digits, or stands one float below such a number.
+SHORT_DIGITS = 15
 
 
 @dataclass(frozen=True, eq=False)

@@ -91,14 +91,7 @@ class BinaryLearner(SizeLimits, ValidatingLearner):
         return _with_inputs(lesson)
 
     def learn(self, lesson: Lesson, task: Task) -> dict[str, Any]:
-        dataset, weights, notes = lesson.dataset, self._weights(lesson), []
-        if count := len(weights) - int(np.count_nonzero(weights)):
-            text = ngettext(
-                "{count:,} record with no inputs was left out.",
-                "{count:,} records with no inputs were left out.",
-                count,
-            )
-            notes.append(text.format(count=count))
+        dataset, weights = lesson.dataset, self._weights(lesson)
         method, factors = self.method(lesson, weights)
         subtrees = lesson.remember(self._growth_key(), lambda: self._subtrees(lesson, method, weights, task))
         chosen = self._chosen(subtrees)
@@ -108,7 +101,7 @@ class BinaryLearner(SizeLimits, ValidatingLearner):
             "importance": self._importance(len(dataset.fields), tree),
             "class_factors": () if self.priors == "data" else tuple(factors.tolist()),
             "sequence": PruningSequence.of(subtrees, chosen),
-            "notes": tuple(notes),
+            "notes": no_inputs_notes(len(weights) - int(np.count_nonzero(weights))),
         }
 
     def growth(self, lesson: Lesson, task: Task, trial: int = 0) -> Growth:
@@ -251,6 +244,15 @@ def _with_inputs(lesson: Lesson) -> Floats:
     for codes, missing in zip(dataset.codes, dataset.fields["levels"], strict=True):
         is_blank &= codes == missing
     return weights if is_blank.all() else weights * ~is_blank
+
+
+def no_inputs_notes(count: int) -> tuple[str, ...]:
+    text = ngettext(
+        "{count:,} record with no inputs was left out.",
+        "{count:,} records with no inputs were left out.",
+        count,
+    )
+    return (text.format(count=count),) if count else ()
 
 
 def _scoring_hand_splits(tree: Tree, masses: Floats) -> Tree:

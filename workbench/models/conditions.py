@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from workbench.data.fields import Field, Value
 from workbench.data.values import category_codes, label, number_text, numbers, positions
+from workbench.induction.tree import SHORT_DIGITS
 from workbench.language import _
 from workbench.steps.binning import is_range, joined_ranges
 
 Operator = Literal["<=", "<", ">", ">=", "in", "between", "missing", "known"]
 
 _COMPARE = {"<=": np.less_equal, "<": np.less, ">": np.greater, ">=": np.greater_equal}
-_SHORT_DIGITS = 15
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class Condition:
 
 
 def _is_short(number: float) -> bool:
-    return float(f"{number:.{_SHORT_DIGITS}g}") == number
+    return float(f"{number:.{SHORT_DIGITS}g}") == number
 
 
 def merged(conditions: Iterable[Condition]) -> tuple[Condition, ...]:

@@ -118,7 +118,7 @@ def _split(top: Top, method: CartMethod, bud: Bud, draft: Draft, may_split: bool
     records = class_records(answer.totals[: top.classes])
     while True:
         sums, counts = _sums(method, cells), cells.amounts if top.classes else cells.table[:, [RECORDS]]
-        search = cells.search(sums.shape[1] + 1, sums[:, :-1], counts, counts)
+        search = cells.search_by_rows(sums.shape[1] + 1, sums[:, :-1], counts, counts)
         kernels.offer(method._replace(has_unit_masses=False), cells.data, draft, search, records, NO_LISTS)
         gains = np.where(search.offers["branches"] > 0, search.offers["gain"], -np.inf)
         needed = float(gains.max(initial=method.least_score)) / _MARGIN
@@ -177,7 +177,7 @@ def _surrogates(
     question, method = Question(3, split=split, counts_blocks=True), method._replace(has_unit_masses=True)
     cells = Cells.coarse(top.course, top.usable & (np.arange(len(top.fields)) != index), (yield question))
     while True:
-        search = cells.search(3, cells.amounts)
+        search = cells.search_by_rows(3, cells.amounts)
         rest = draft, search, np.empty(0, np.int32), NO_RECORDS, NO_LISTS, sides, right
         kernels.imitate(method, cells.data, *rest)
         draft.shared[ROUTES_USED] = routes_used

@@ -6,10 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from workbench.cluster.growing import kernels
 from workbench.cluster.growing.counting import AMOUNTS, HIGH, LOW, RECORDS, SPAN, Answer, empty_cells
 from workbench.cluster.growing.course import Course
 from workbench.induction.dataset import CONTINUOUS, Data
 from workbench.induction.draft import Draft
+from workbench.induction.gain.method import GainMethod
+from workbench.induction.gain.tabled import WEIGHTS
 from workbench.induction.instructions import LANES
 from workbench.induction.tree import Flags, Floats, Ints, Longs, Structs
 from workbench.induction.workspace import OFFER, SIDES, Search
@@ -129,12 +132,35 @@ class Cells:
         is_low = np.arange(len(self.owners)) - self.starts[self.owners] <= offers["cut"][self.owners]
         return self.data._replace(values=np.where(is_low, self.table[:, HIGH], self.table[:, LOW]))
 
-    def search(self, stride: int, *tables: Floats | None, pairs_levels: bool = False) -> Search:
-        """Scratch arrays, with the given columns of each cell in the count tables."""
+    def search_by_rows(self, stride: int, *tables: Floats) -> Search:
+        """Scratch arrays, with the given columns of each cell in count tables as C&RT keeps them."""
+        search = self._scratch(stride)
+        for target, columns in zip(search.tables, tables, strict=False):
+            table = target[: self.data.table_rows * stride].reshape(-1, stride)
+            table[self._rows, : columns.shape[1]] = columns
+        return search
+
+    def search_by_columns(self, method: GainMethod, amounts: Floats, totals: Floats) -> Search:
+        """Scratch arrays, with each cell's weights in a count table as the gain learners keep it."""
+        search = self._scratch(len(totals) + 1, method.pairs_levels)
+        height, offered = kernels.table_height(method, self.data), self.data.fields["row"] >= 0
+        table = search.tables[WEIGHTS, : len(totals) * height].reshape(len(totals), height)
+        table[:, self._rows] = amounts.T
+        missing_rows = (self.data.fields["row"] + self.data.fields["levels"])[offered]
+        table[:, missing_rows] = (totals - np.add.reduceat(amounts, self.starts[:-1][offered])).T
+        return search
+
+    @property
+    def _rows(self) -> Longs:
+        """Of each cell in a count table."""
+        first_rows: Longs = self.data.fields["row"] - self.starts[:-1]
+        return np.arange(len(self.owners)) + first_rows[self.owners]
+
+    def _scratch(self, stride: int, pairs_levels: bool = False) -> Search:
         data, wide = self.data, max(stride, 5)
         levels = int(data.fields["levels"].max()) + 66
         paired = int(data.fields["levels"][data.fields["kind"] != CONTINUOUS].max(initial=2)) * pairs_levels
-        search = Search(
+        return Search(
             offers=np.zeros(len(data.fields), OFFER),
             routes=np.zeros(data.table_rows, np.int32),
             channel=np.empty(wide, np.uint32),
@@ -146,8 +172,3 @@ class Cells:
             marks=np.empty(SIDES + 4 * levels + wide + len(data.fields), np.int64),
             pairs=np.empty((paired + 4) ** 2),
         )
-        rows = np.arange(len(self.owners)) + (data.fields["row"] - self.starts[:-1])[self.owners]
-        for target, columns in zip(search.tables, tables, strict=False):
-            if columns is not None:
-                target[: data.table_rows * stride].reshape(-1, stride)[rows, : columns.shape[1]] = columns
-        return search

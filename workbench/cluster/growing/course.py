@@ -17,7 +17,7 @@ from workbench.cluster.work import Cluster, Sources
 from workbench.data.fields import Field, Level, Role
 from workbench.induction.dataset import CONTINUOUS, FIELD, NOMINAL, ORDERED, Dataset
 from workbench.induction.tree import Flags, Floats, Longs
-from workbench.language import ngettext
+from workbench.models.cart import no_inputs_notes
 from workbench.models.training import Training, check_outcomes, infinite, no_target_note, usable_fields
 from workbench.models.tree_learner import Lesson, TreeLearner
 from workbench.task import Task
@@ -178,11 +178,4 @@ def _edges(table: LargeTable, field: Field) -> Floats:
 
 def _notes(survey: Survey) -> list[str]:
     notes = [no_target_note(survey.without_target)] if survey.without_target else []
-    if count := survey.without_inputs:
-        text = ngettext(
-            "{count:,} record with no inputs was left out.",
-            "{count:,} records with no inputs were left out.",
-            count,
-        )
-        notes.append(text.format(count=count))
-    return notes
+    return [*notes, *no_inputs_notes(survey.without_inputs)]

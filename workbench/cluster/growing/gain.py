@@ -13,7 +13,7 @@ from workbench.cluster.growing.paths import Fork
 from workbench.cluster.growing.top import NO_LISTS, NO_RECORDS, Asking, Bud, Top, class_records
 from workbench.induction.dataset import CONTINUOUS
 from workbench.induction.draft import Draft, editable
-from workbench.induction.gain.method import BY_LEVEL, GainMethod
+from workbench.induction.gain.method import GainMethod
 from workbench.induction.instructions import LANES
 from workbench.induction.lists import CODE_SHIFT
 from workbench.induction.subtree import describe_node
@@ -43,8 +43,7 @@ def best_split(top: Top, method: GainMethod, bud: Bud) -> Asking[tuple[Draft, Pa
     cells, present = Cells.coarse(top.course, top.usable, answer), answer.totals > 0
     while True:
         amounts = cells.amounts[:, present]
-        search = cells.search(amounts.shape[1] + 1, amounts, pairs_levels=method.pairs_levels)
-        kernels.stand_by_columns(method, cells.data, search, answer.totals[present])
+        search = cells.search_by_columns(method, amounts, answer.totals[present])
         kernels.offer(method, cells.data, draft, search, NO_RECORDS, NO_LISTS)
         live, admitted = _could_matter(method, cells, amounts, search.offers, draft.nodes["weight"][0])
         if not live.any():
@@ -71,9 +70,9 @@ def parting(
     shares = weights / weights.sum() if weights.any() else np.ones(len(weights)) / len(weights)
     missing = root["records"] - records.sum()
     sizes = np.where(shares * root["weight"] >= method.least_branch, records + missing, 0)
-    is_wide = root["records"] > 1000 and root["branches"] + (method.nominal == BY_LEVEL) >= 10
+    has_slivers = kernels.drops_slivers(method, int(root["records"]), int(root["branches"]), int(missing))
     fork = Fork(*root_tests(tree, levels), SPREAD, shares=shares)
-    return Parting(fork, sizes.astype(int).tolist(), bool(is_wide and 2 * missing > root["records"]))
+    return Parting(fork, sizes.astype(int).tolist(), has_slivers)
 
 
 def widened(tests: Structs, fields: Structs) -> Structs:

@@ -7,8 +7,8 @@ from workbench.induction.dataset import Data
 from workbench.induction.draft import Draft
 from workbench.induction.gain.entropy import bound_blocks, impurities
 from workbench.induction.gain.method import GainMethod
-from workbench.induction.gain.steps import charge_cuts, cut_limits, in_play
-from workbench.induction.gain.tabled import LOGS, WEIGHTS, column_height
+from workbench.induction.gain.steps import charge_cuts, cut_limits, in_play, most_missing
+from workbench.induction.gain.tabled import column_height
 from workbench.induction.kernel import kernel
 from workbench.induction.pruning.estimates import (
     ESTIMATE,
@@ -30,20 +30,13 @@ def offer(
 
 
 @kernel
-def stand_by_columns(method: GainMethod, data: Data, search: Search, totals: Floats) -> None:
-    """Turn a table of known values, row by row, into the one that the gain learners count."""
-    table, rows, height = search.tables[WEIGHTS], search.tables[LOGS], column_height(method, data)
-    stride = len(totals) + 1
-    for cell in range(data.table_rows * stride):
-        rows[cell] = table[cell]
-    for label in range(len(totals)):
-        for field in data.fields:
-            missing = totals[label]
-            for row in range(field["row"], field["row"] + field["levels"]):
-                table[label * height + row] = rows[row * stride + label]
-                missing -= rows[row * stride + label]
-            if field["row"] >= 0:
-                table[label * height + field["row"] + field["levels"]] = missing
+def table_height(method: GainMethod, data: Data) -> int:
+    return column_height(method, data)
+
+
+@kernel
+def drops_slivers(method: GainMethod, records: int, branches: int, missing: int) -> bool:
+    return missing > most_missing(method, records, branches)
 
 
 @kernel

@@ -8,13 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.cluster.growing.shards import Rows, Shard
+from workbench.induction.gain.steps import SLIVER
 from workbench.induction.kernel import kernel
 from workbench.induction.scoring import branch_of
 from workbench.induction.tree import SPREAD, STAY, Floats, Ints, Structs
 
 Item = TypeVar("Item", bound=np.generic)
-
-_SLIVER = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +39,7 @@ class Fork:
         """The wanted children with their records. No weights means that all are 1."""
         branch = self.branches(shard, rows)
         if self.drops_slivers and weights is not None:
-            branch[(branch == SPREAD) & (weights < _SLIVER)] = STAY
+            branch[(branch == SPREAD) & (weights < SLIVER)] = STAY
         spread = _in_branch(branch, SPREAD, rows) if self.shares is not None else rows[:0]
         if len(spread):
             weights = np.ones(len(rows)) if weights is None else weights

@@ -27,6 +27,8 @@ from workbench.induction.workspace import Division, Search
 # C4.5 takes quantities closer than this as equal.
 SMALL = 1e-6
 _ROUNDING = 1e-9
+# A copy of a record that weighs less is a sliver.
+SLIVER = 0.1
 
 
 @inlined
@@ -248,15 +250,18 @@ def place_records(
 ) -> None:
     branch, held = division.branch, draft.nodes[node]
     apply_split(data, draft, node, records, lists, start, branch)
-    # At a large node of many branches that mostly lacks the field, C5.0 stops copying slivers of records.
-    if (
-        method.program == C50
-        and len(records) > 1000
-        and held["branches"] + (method.nominal == BY_LEVEL) >= 10
-    ):
+    most = most_missing(method, len(records), held["branches"])
+    if most < len(records):
         missing = 0
         for position in range(len(records)):
             missing += branch[position] == SPREAD
-        for position in range(len(records) if 2 * missing > len(records) else 0):
-            if branch[position] == SPREAD and records[position]["weight"] < 0.1:
+        for position in range(len(records) if missing > most else 0):
+            if branch[position] == SPREAD and records[position]["weight"] < SLIVER:
                 branch[position] = STAY
+
+
+@inlined
+def most_missing(method: GainMethod, records: int, branches: int) -> int:
+    """When more records than this lack the tested field, slivers are no longer copied into the branches."""
+    is_large_and_wide = records > 1000 and branches + (method.nominal == BY_LEVEL) >= 10
+    return records // 2 if method.program == C50 and is_large_and_wide else records
