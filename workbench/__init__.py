@@ -8,7 +8,7 @@ from workbench.errors import WorkbenchError
 
 # Loaded on first use, so that `import workbench` costs neither pandas nor scikit-learn.
 _HOMES = {
-    "read_table": "workbench.data.reading",
+    "read_table": "workbench.data.reading.reader",
     "load_model": "workbench.models.storage",
     "C50Classifier": "workbench.estimators",
     "C45Classifier": "workbench.estimators",

@@ -25,7 +25,8 @@ import psutil
 from workbench.cluster import learning, session
 from workbench.cluster.table import LargeTable
 from workbench.data.profile import as_target
-from workbench.data.reading import ReadOptions, read
+from workbench.data.reading import ReadOptions
+from workbench.data.reading.reader import read
 from workbench.data.table import Table
 from workbench.models.c50 import C50
 from workbench.models.cart import CART

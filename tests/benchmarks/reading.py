@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.csv
 import python_calamine
 
-from workbench.data.reading import read
+from workbench.data.reading.reader import read
 from workbench.data.writing import write_table
 from workbench.task import Cancelled, Task
 

@@ -1,13 +1,13 @@
 """The parts and folds that `deal` would give, found without bringing the records together."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.types import is_numeric_dtype
 
 from workbench.cluster import session
 from workbench.cluster.digest import Digest
@@ -15,10 +15,11 @@ from workbench.cluster.table import LargeTable
 from workbench.cluster.work import Sources
 from workbench.data import partition
 from workbench.induction.tree import Flags, Floats, Longs
+from workbench.libraries import pd
 from workbench.task import Task
 
 Keys = NDArray[np.uint64]
-Keyed = Callable[[pd.Series], tuple[Longs, Keys]]
+Keyed = Callable[["pd.Series"], tuple[Longs, Keys]]
 """The stratum and the key of some of a partition's records."""
 
 _PROBES, MOST_FETCHED = 256, 4096
@@ -73,7 +74,7 @@ def dealer(
     if stratify_by is not None:
         digest = cluster.summed(Digest.of, Digest.merged, columns, task.part(0, 0.4))
         values, known = digest.values, digest.rows - digest.missing
-        if is_numeric_dtype(values.dtype) and len(values) > partition.MOST_NUMBERS_AS_CLASSES:
+        if pd.api.types.is_numeric_dtype(values.dtype) and len(values) > partition.MOST_NUMBERS_AS_CLASSES:
             ranks = [(0, rank) for rank in partition.band_starts(known).tolist()]
             keys = _ranked(_numbers_as_keys, ranks, [known], columns, task.part(0.4, 0.6))
             found = replace(found, bands=np.where(keys & _SIGN, keys ^ _SIGN, ~keys).view(np.float64))
@@ -117,7 +118,7 @@ class _Hunt:
         """The last key of each stretch."""
         return [self.low + (self.high - self.low) * step // _PROBES for step in range(1, _PROBES + 1)]
 
-    def narrowed(self, is_fetched: bool, found: Keys) -> "_Hunt":
+    def narrowed(self, is_fetched: bool, found: Keys) -> _Hunt:
         if is_fetched:
             key = int(np.sort(found)[self.rank])
             return replace(self, low=key, high=key)

@@ -1,20 +1,21 @@
 """A column in brief: small whatever its length, and enough to describe it as if it were all at hand."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from workbench.cluster.files import check_alike
 from workbench.data.fields import MOST_CATEGORIES, Field, Level
 from workbench.data.profile import glance, measure, screen
 from workbench.data.values import numbers
 from workbench.errors import WorkbenchError
 from workbench.induction.tree import Floats
 from workbench.language import _
+from workbench.libraries import pd
 from workbench.steps.columns import sort_of
 
 MOST_VALUES = 10_000
@@ -33,7 +34,7 @@ class Digest:
     """Evenly spaced ranks of a number or a date."""
 
     @classmethod
-    def of(cls, column: pd.Series) -> "Digest":
+    def of(cls, column: pd.Series) -> Digest:
         known = column.dropna().reset_index(drop=True)
         if isinstance(known.dtype, pd.StringDtype):
             known = known.astype("category")
@@ -51,7 +52,7 @@ class Digest:
         )
 
     @classmethod
-    def merged(cls, digests: Sequence["Digest"]) -> "Digest":
+    def merged(cls, digests: Sequence[Digest]) -> Digest:
         found = [each.values for each in digests if len(each.values)] or [digests[0].values]
         if all(isinstance(each.dtype, pd.CategoricalDtype) for each in found):
             levels = found[0].cat.categories.append([each.cat.categories for each in found[1:]]).unique()
@@ -118,11 +119,13 @@ class Profile:
     """The reader's first few."""
 
     @classmethod
-    def of(cls, path: Path, frame: pd.DataFrame) -> "Profile":
+    def of(cls, path: Path, frame: pd.DataFrame) -> Profile:
         return cls(path, (len(frame),), {str(name): Digest.of(column) for name, column in frame.items()})
 
     @classmethod
-    def merged(cls, profiles: Sequence["Profile"]) -> "Profile":
+    def merged(cls, profiles: Sequence[Profile]) -> Profile:
+        from workbench.cluster.files import check_alike
+
         first = profiles[0]
         for other in profiles[1:]:
             check_alike(first.path, list(first.digests), other.path, list(other.digests))

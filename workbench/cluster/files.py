@@ -15,6 +15,7 @@ from workbench.cluster.work import packed
 from workbench.data import reading
 from workbench.data.reading import ReadOptions
 from workbench.data.reading.notes import Account, quoted
+from workbench.data.reading.reader import UnreadableError, read
 from workbench.data.reading.typed import PANDAS_INDEX, Stored, is_parquet, stored_frame
 from workbench.errors import WorkbenchError
 from workbench.language import _
@@ -41,7 +42,7 @@ class Piece:
         account = Account(self.options, Task())
         with _naming(self.path):
             if self.is_text:
-                found = reading.read(self._bytes().decode(self.options.encoding or "utf-8"), self.options)
+                found = read(self._bytes().decode(self.options.encoding or "utf-8"), self.options)
                 frame = found.frame[[name for name in found.frame.columns if names is None or name in names]]
                 account.notes.extend(found.notes)
             else:
@@ -151,7 +152,7 @@ def _settled(piece: Piece) -> ReadOptions:
     with TemporaryDirectory(prefix="workbench-") as folder:
         sample = Path(folder, "sample.csv")
         sample.write_bytes(piece._bytes())
-        used = reading.read(sample, options).used
+        used = read(sample, options).used
     return options.changed(**{name: used[name] for name in _GUESSED_ONCE if used.get(name)})
 
 
@@ -161,7 +162,7 @@ def _naming(path: Path) -> Iterator[None]:
         yield
         return
     except WorkbenchError as error:
-        reason = str(error).split(". ", isinstance(error, reading.UnreadableError))[-1]
+        reason = str(error).split(". ", isinstance(error, UnreadableError))[-1]
     except FileNotFoundError:
         reason = _("Every worker must find the files under the same path as this machine does.")
     except UnicodeError:

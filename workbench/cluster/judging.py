@@ -1,10 +1,11 @@
 """Analysis of a large table: each partition's figures, added up."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from workbench.cluster.table import LargeTable
 from workbench.data.fields import Field, Role, Schema
@@ -16,6 +17,7 @@ from workbench.evaluation.branches import entrants
 from workbench.evaluation.figures import Truth
 from workbench.evaluation.results import Analysis, Confusion, Errors, Evaluation, Part, Records, Scoring
 from workbench.language import _
+from workbench.libraries import pd
 from workbench.task import Task
 
 

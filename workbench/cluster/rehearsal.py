@@ -12,7 +12,6 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from workbench.child import start_child
 from workbench.cluster import session
@@ -21,6 +20,7 @@ from workbench.cluster.work import Cluster, Sources
 from workbench.data.profile import as_target
 from workbench.data.reading import ReadOptions
 from workbench.induction.cache import cache_folder, kernel_sources
+from workbench.libraries import pd
 from workbench.models.c50 import C50
 from workbench.models.cart import CART
 from workbench.task import Task

@@ -1,24 +1,28 @@
 """A table whose records are never in one place: its files, and what has been done to them since."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from workbench.cluster import session
 from workbench.cluster.digest import Digest, Profile
-from workbench.cluster.files import Piece, pieces_of
 from workbench.cluster.work import Sources
 from workbench.data.fields import Field, Schema
 from workbench.data.reading import ReadOptions
 from workbench.data.table import Applied, Table
 from workbench.language import _
+from workbench.libraries import pd
 from workbench.steps.columns import blanked
 from workbench.task import Task
+
+if TYPE_CHECKING:
+    from workbench.cluster.files import Piece
 
 T = TypeVar("T")
 
@@ -71,7 +75,9 @@ class LargeTable(Table):
     """What the reader left out or was unsure of."""
 
     @classmethod
-    def read(cls, pattern: Path, options: ReadOptions, task: Task) -> "LargeTable":
+    def read(cls, pattern: Path, options: ReadOptions, task: Task) -> LargeTable:
+        from workbench.cluster.files import pieces_of
+
         pieces = pieces_of(pattern, options, task)
         task.report(0, _("Connecting to the cluster"))
         cluster = session.current(task)
@@ -92,12 +98,10 @@ class LargeTable(Table):
     def first_rows(self) -> Table:
         return Table(self.schema, self.frame, self.recipe)
 
-    def then(
-        self, apply: Callable[[pd.DataFrame], pd.DataFrame], reads: Collection[str] = ()
-    ) -> "LargeTable":
+    def then(self, apply: Callable[[pd.DataFrame], pd.DataFrame], reads: Collection[str] = ()) -> LargeTable:
         return replace(self, plan=(*self.plan, Operation(apply, reads)))
 
-    def showing(self, first_rows: Table) -> "LargeTable":
+    def showing(self, first_rows: Table) -> LargeTable:
         recipe = tuple(each if each.read is None else Applied(each.step) for each in first_rows.recipe)
         return replace(self, schema=first_rows.schema, frame=first_rows.frame, recipe=recipe)
 
@@ -108,18 +112,18 @@ class LargeTable(Table):
         cycled = {name: column.array.take(rows % len(column)) for name, column in columns.items()}
         return Table(self.schema, pd.DataFrame(cycled), self.recipe)
 
-    def profiled(self, fields: Sequence[Field], task: Task) -> "LargeTable":
+    def profiled(self, fields: Sequence[Field], task: Task) -> LargeTable:
         """With the digests of these fields made anew, and the records counted."""
         loader = Loader(self.plan, [each.name for each in fields])
         work = partial(_profile, loader, [each for each in fields if each.missing_codes])
         found = session.current(task).summed(work, Profile.merged, self.parts, task)
         return replace(self, parts=_counted(self.parts, found), digests={**self.digests, **found.digests})
 
-    def conformed(self, names: Iterable[str]) -> "LargeTable":
+    def conformed(self, names: Iterable[str]) -> LargeTable:
         """Each partition gets the types of the whole, even if it happens to hold no fraction or no value."""
         return self.then(partial(_conformed, {name: self.digests[name].dtype for name in names}))
 
-    def with_first_rows(self, task: Task) -> "LargeTable":
+    def with_first_rows(self, task: Task) -> LargeTable:
         parts = [part for part in self.parts if part.length and part.position < FIRST_ROWS] or self.parts[:1]
         work = partial(_first, Loader(self.plan, self.schema.names))
         return replace(self, frame=pd.concat(session.current(task).each(work, parts, task.silent())))

@@ -1,10 +1,9 @@
 """A large table as one file, written a partition at a time."""
 
+from __future__ import annotations
+
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-import pandas as pd
-import pyarrow as pa
 
 from workbench.cluster.table import LargeTable
 from workbench.data.fields import Storage
@@ -12,6 +11,7 @@ from workbench.data.writing import SHEET_ROWS, write_table
 from workbench.errors import WorkbenchError
 from workbench.files import replacing
 from workbench.language import _
+from workbench.libraries import pa, pd
 from workbench.task import Task
 
 

@@ -1,16 +1,17 @@
 """Dealing records into parts and folds: a function of their source row numbers, their class and a seed."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from itertools import count
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.types import is_numeric_dtype
 
 from workbench.data.fields import MOST_CATEGORIES, Field, Level, Role, Storage
 from workbench.data.table import TESTING, TRAINING, VALIDATION, Table
 from workbench.data.values import distinct
+from workbench.libraries import pd
 
 DEFAULT_SEED = 1234567
 PARTS = (TRAINING, TESTING, VALIDATION)
@@ -107,7 +108,7 @@ def _sizes(records: int, fractions: NDArray[np.float64], dealt: NDArray[np.int64
 
 def strata_of(column: pd.Series) -> NDArray[np.uint8]:
     """The classes in the order of their text, or ten bands of a number. Missing values make stratum 0."""
-    is_number = is_numeric_dtype(column.dtype)
+    is_number = pd.api.types.is_numeric_dtype(column.dtype)
     if not (is_number and column.iloc[:_SAMPLE].nunique() > MOST_NUMBERS_AS_CLASSES):
         codes, found = distinct(column)
         if len(found) <= (MOST_NUMBERS_AS_CLASSES if is_number else MOST_CATEGORIES):

@@ -1,15 +1,16 @@
 """Reading a column's values to find its storage, level and starting role."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-import pandas as pd
-from pandas.api import types
 
 from workbench.data.fields import MOST_CATEGORIES, Field, Level, Role, Schema, Storage, Value
 from workbench.data.values import distinct, label, numbers, plain, positions
 from workbench.language import _
+from workbench.libraries import pd
 
 _FEWEST_ROWS_TO_JUDGE = 10
 _GLIMPSE = 2000
@@ -118,8 +119,8 @@ def as_target(field: Field) -> Field:
 
 def storage_of(column: pd.Series) -> Storage:
     cells = column.cat.categories if isinstance(column.dtype, pd.CategoricalDtype) else column
-    storage = _STORAGE_OF_KIND.get(types.infer_dtype(cells, skipna=True), Storage.TEXT)
-    if storage is Storage.TIMESTAMP and types.is_datetime64_dtype(column.dtype):
+    storage = _STORAGE_OF_KIND.get(pd.api.types.infer_dtype(cells, skipna=True), Storage.TEXT)
+    if storage is Storage.TIMESTAMP and pd.api.types.is_datetime64_dtype(column.dtype):
         known = column.dropna()
         return Storage.DATE if (known == known.dt.normalize()).all() else storage
     return storage

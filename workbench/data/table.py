@@ -1,17 +1,19 @@
 """A table: a schema and its rows."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from workbench.data.fields import Field, Role, Schema
 from workbench.data.profile import profile
 from workbench.errors import WorkbenchError
 from workbench.language import _
+from workbench.libraries import pd
 from workbench.task import Task
 
 TRAINING, TESTING, VALIDATION = "1_Training", "2_Testing", "3_Validation"
@@ -40,7 +42,7 @@ class Applied:
 class Making:
     """How to make a table again, from the last tables before anything learnt from records."""
 
-    sources: tuple["Making | Table", ...]
+    sources: tuple[Making | Table, ...]
     remake: Remake
     trace: Callable[[RowNumbers], Sequence[RowNumbers]] | None = None
     """From row numbers of the result to those of each source, where they are not the same."""
@@ -66,7 +68,7 @@ class Table:
     _derived: dict[str, tuple[Hashable, Any]] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame) -> "Table":
+    def from_frame(cls, frame: pd.DataFrame) -> Table:
         return cls(profile(frame), frame.reset_index(drop=True))
 
     def __len__(self) -> int:
@@ -113,14 +115,14 @@ class Table:
         """The rows that a step learns from: training rows, each once."""
         return self.training_rows() & self.originals()
 
-    def take(self, rows: NDArray[np.bool_] | NDArray[np.integer]) -> "Table":
+    def take(self, rows: NDArray[np.bool_] | NDArray[np.integer]) -> Table:
         """The rows picked by a mask or by position."""
         return replace(self, frame=self.frame.iloc[rows])
 
-    def with_fields(self, *fields: Field) -> "Table":
+    def with_fields(self, *fields: Field) -> Table:
         return replace(self, schema=self.schema.updated(*fields))
 
-    def with_column(self, described: Field, values: Any) -> "Table":
+    def with_column(self, described: Field, values: Any) -> Table:
         if described.name in self.schema:
             frame = self.frame.copy(deep=False)
             frame[described.name] = values

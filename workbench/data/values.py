@@ -1,17 +1,18 @@
 """Columns as numbers or category codes, the same whichever way a file stored them."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from datetime import date, datetime
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.types import is_complex_dtype, is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
 
 from workbench.data.fields import Field, Value
 from workbench.errors import WorkbenchError
 from workbench.language import _
+from workbench.libraries import pd
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -21,7 +22,6 @@ DAY = 86_400
 """As a number, a date counts seconds."""
 
 _WHOLE_WITH_DECIMALS = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
-_EPOCH = pd.Timestamp(0, unit="s")
 
 
 def plain(value: object) -> Value:
@@ -91,9 +91,9 @@ def category_codes(column: pd.Series, field: Field) -> NDArray[np.int32]:
 
 def numbers(column: pd.Series, field: Field) -> Floats:
     """The column as floats, NaN where missing or declared missing. Dates count seconds from 1970."""
-    if is_datetime64_any_dtype(column.dtype) or is_timedelta64_dtype(column.dtype):
+    if pd.api.types.is_datetime64_any_dtype(column.dtype) or pd.api.types.is_timedelta64_dtype(column.dtype):
         values = _seconds(column)
-    elif is_numeric_dtype(column.dtype) and not is_complex_dtype(column.dtype):
+    elif pd.api.types.is_numeric_dtype(column.dtype) and not pd.api.types.is_complex_dtype(column.dtype):
         if field.is_date and column.notna().any():
             raise _not_readable(field, column.dropna().iloc[0])
         native = isinstance(column.dtype, np.dtype)
@@ -145,12 +145,12 @@ def is_missing(column: pd.Series, field: Field) -> NDArray[np.bool_]:
 def number_text(number: float, field: Field) -> str:
     """The shortest text that reads back as exactly this number, or as this date."""
     if field.is_date:
-        return label(_EPOCH + pd.Timedelta(round(number * 1e6), unit="us"))
+        return label(pd.Timestamp(0, unit="s") + pd.Timedelta(round(number * 1e6), unit="us"))
     return label(float(number))
 
 
 def _seconds(column: pd.Series) -> Floats:
-    if not is_timedelta64_dtype(column.dtype):
+    if not pd.api.types.is_timedelta64_dtype(column.dtype):
         column = pd.to_datetime(column, utc=True).dt.tz_localize(None)
     ticks = column.dt.as_unit("us").to_numpy()
     return np.where(np.isnat(ticks), np.nan, ticks.view(np.int64) / 1e6)

@@ -1,5 +1,7 @@
 """Tables as Excel, CSV and Parquet files, in which users' text stays text."""
 
+from __future__ import annotations
+
 import codecs
 import io
 import math
@@ -11,17 +13,13 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
-
 from workbench.data.fields import Storage
 from workbench.data.profile import storage_of
 from workbench.data.values import label
 from workbench.errors import WorkbenchError
 from workbench.files import replacing
 from workbench.language import _
+from workbench.libraries import pa, pc, pd
 from workbench.task import Task
 
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_576, 16_384, 32_767
@@ -99,6 +97,8 @@ def _write_parquet(table: Any, path: Path, task: Task) -> None:
 
 
 def _write_csv(table: Any, path: Path, task: Task) -> None:
+    import pyarrow.csv
+
     names = _csv_cells(pa.array(table.column_names, pa.string())).to_pylist()
     with path.open("wb") as file:
         file.write(codecs.BOM_UTF8)  # without it, Excel assumes the system's code page

@@ -1,10 +1,11 @@
 """Estimating how a learner does on new records, from the training records alone."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from workbench.data.fields import Field
@@ -14,6 +15,7 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.figures import Truth
 from workbench.evaluation.results import Confusion, Errors, Fit, Part, Records
 from workbench.language import _
+from workbench.libraries import pd
 from workbench.models.model import Estimate, Model, Prediction
 from workbench.steps.recipe import needed, steps_of
 from workbench.steps.refitting import refitted, unbalanced

@@ -1,15 +1,16 @@
 """Why a model predicts what it does for one record."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-import pandas as pd
-
 from workbench.data.fields import Field, Value
 from workbench.data.values import category_codes, is_missing, numbers, plain
 from workbench.induction.tree import EMPTY_WEIGHT, SPREAD, STAY, Tree
+from workbench.libraries import pd
 from workbench.models.conditions import Rule
 from workbench.models.tree_model import TreeModel
 from workbench.task import Task

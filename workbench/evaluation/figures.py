@@ -1,10 +1,11 @@
 """Predictions set against the true values of a target."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from workbench.data.fields import Field, Value
@@ -12,6 +13,7 @@ from workbench.data.values import category_codes, distinct, is_missing, numbers,
 from workbench.errors import WorkbenchError
 from workbench.evaluation.results import Confusion, Errors
 from workbench.language import _
+from workbench.libraries import pd
 
 _MOST_CLASSES = 2000
 
@@ -25,7 +27,7 @@ class Truth:
     classes: tuple[Value, ...] = ()
 
     @classmethod
-    def of(cls, column: pd.Series, target: Field) -> "Truth":
+    def of(cls, column: pd.Series, target: Field) -> Truth:
         """A class that the model never saw joins the classes, so that its records count as wrong."""
         if not target.is_categorical:
             values = numbers(column, target)

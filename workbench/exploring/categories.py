@@ -1,15 +1,17 @@
 """A field's records sorted into named classes, for counting and for colouring."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from workbench.data.fields import Field, Level
 from workbench.data.table import Table
 from workbench.data.values import label, number_text, numbers, positions
 from workbench.language import _, ngettext
+from workbench.libraries import pd
 from workbench.reporting.chart import Color
 
 MOST_COLORS = 20
@@ -32,11 +34,11 @@ class Categories:
         return len(self.names)
 
     @classmethod
-    def single(cls, records: int) -> "Categories":
+    def single(cls, records: int) -> Categories:
         return cls(np.zeros(records, np.int8), ("",), (0,), np.array([records]), 1)
 
     @classmethod
-    def of(cls, table: Table, field: Field, most: int) -> "Categories":
+    def of(cls, table: Table, field: Field, most: int) -> Categories:
         codes, found = _factorized(table.frame[field.name], field)
         codes = codes.astype(np.intp) + 1
         counts = np.bincount(codes, minlength=len(found) + 1)[1:]
@@ -70,7 +72,7 @@ class Categories:
         )
 
     @classmethod
-    def to_color(cls, table: Table, field: Field | None) -> "Categories":
+    def to_color(cls, table: Table, field: Field | None) -> Categories:
         return cls.of(table, field, MOST_COLORS) if field else cls.single(len(table))
 
     def crossed(self, codes: NDArray[np.integer], count: int) -> NDArray[np.int64]:

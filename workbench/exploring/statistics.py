@@ -4,7 +4,6 @@ import math
 from typing import Annotated, Literal
 
 import numpy as np
-import pandas as pd
 import pydantic
 from numpy.typing import NDArray
 
@@ -15,6 +14,7 @@ from workbench.errors import WorkbenchError
 from workbench.exploring import choosing
 from workbench.exploring.summary import Summary, distance, point
 from workbench.language import N_, _, pgettext
+from workbench.libraries import pd
 from workbench.reporting.report import Cell, Choice, Column, Report, Section, Sheet
 from workbench.settings import Settings, Shown
 from workbench.task import Task

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-import pandas as pd
-
 from workbench.data.fields import LEVEL_TITLES, ROLE_TITLES, Field, Level
 from workbench.data.table import Table
 from workbench.data.values import label, number_text
@@ -11,6 +9,7 @@ from workbench.evaluation.results import Analysis, Confusion, Errors, Evaluation
 from workbench.export.plain import columns, figure, lines
 from workbench.export.text import model_text
 from workbench.language import _, ngettext
+from workbench.libraries import pd
 from workbench.models.model import Model
 
 _VALUES_SHOWN = 6

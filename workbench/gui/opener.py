@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from workbench.data.reading import SUFFIXES
 from workbench.gui.canvas.tabs import CanvasTabs
-from workbench.gui.dialogs.target import TargetDialog
 from workbench.gui.document import Document
 from workbench.gui.questions import file_filter
 from workbench.gui.running import Running
@@ -85,6 +84,8 @@ class Opener(QObject):
         self.open(*map(Path, names))
 
     def _ask_for_target(self, source: Source, name: str) -> None:
+        from workbench.gui.dialogs.late import TargetDialog
+
         dialog = TargetDialog(source, self._running.runner, self._window)
         dialog.built.connect(partial(self._run_built, name))
         dialog.source_wanted.connect(self._add_source)

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSettings, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent
@@ -12,10 +13,8 @@ from workbench.gui.background import cancel_jobs
 from workbench.gui.canvas.tabs import CanvasTabs
 from workbench.gui.canvas.view import Canvas
 from workbench.gui.dialogs.cluster import ClusterDialog, use_preferred_cluster
-from workbench.gui.dialogs.node_dialog import NodeDialog
 from workbench.gui.docks import Docks
 from workbench.gui.document import Document
-from workbench.gui.exporting import ExportDialog
 from workbench.gui.generator import Generator
 from workbench.gui.icons import icon
 from workbench.gui.inspecting import Inspecting
@@ -40,6 +39,9 @@ from workbench.models.model import Model
 from workbench.nodes.preparation import PreparationNode
 from workbench.stream.graph import NodeId
 from workbench.stream.node import Node, Palette
+
+if TYPE_CHECKING:
+    from workbench.gui.dialogs.late import NodeDialog
 
 
 class MainWindow(QMainWindow):
@@ -88,6 +90,8 @@ class MainWindow(QMainWindow):
             self.reporter.news(text.format(names=", ".join(f"“{each.name}”" for each in restored)))
 
     def edit_node(self, document: Document, node_id: NodeId) -> None:
+        from workbench.gui.dialogs.late import NodeDialog
+
         if node_id not in document.graph.nodes:
             return
         dialog = next((each for each in self._dialogs(document) if each.node_id == node_id), None)
@@ -99,6 +103,8 @@ class MainWindow(QMainWindow):
         dialog.activateWindow()
 
     def export_model(self, model: Model) -> None:
+        from workbench.gui.dialogs.late import ExportDialog
+
         request = export_request(self.workspace.current, model)
         dialog = ExportDialog(request, self.workspace.folder, self._last_export, self)
         dialog.said.connect(self.status.say)
@@ -110,7 +116,9 @@ class MainWindow(QMainWindow):
     def run_from(self, document: Document, *node_ids: NodeId) -> None:
         self.running.run(document, document.graph.downstream(*node_ids))
 
-    def _dialogs(self, document: Document) -> list[NodeDialog]:
+    def _dialogs(self, document: Document) -> "list[NodeDialog]":
+        from workbench.gui.dialogs.late import NodeDialog
+
         return [
             each for each in self.findChildren(NodeDialog) if each.isVisible() and each.document is document
         ]

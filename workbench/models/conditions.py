@@ -1,18 +1,20 @@
 """The one condition type, and rules made of it. Views and exports each have a small renderer."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from workbench.data.fields import Field, Value
 from workbench.data.values import category_codes, label, number_text, numbers, positions
 from workbench.induction.tree import SHORT_DIGITS
 from workbench.language import _
+from workbench.libraries import pd
 from workbench.steps.binning import is_range, joined_ranges
 
 Operator = Literal["<=", "<", ">", ">=", "in", "between", "missing", "known"]
@@ -33,20 +35,20 @@ class Condition:
     or_missing: bool = False
 
     @classmethod
-    def at_threshold(cls, field: Field, threshold: float, low_side: bool) -> "Condition":
+    def at_threshold(cls, field: Field, threshold: float, low_side: bool) -> Condition:
         """A side of `value <= threshold`, as `value < the next float` where only that one is short."""
         following = math.nextafter(threshold, math.inf)
         if _is_short(following) and (not _is_short(threshold) or following == 0):
             return cls(field, "<" if low_side else ">=", (following + 0.0,))
         return cls(field, "<=" if low_side else ">", (threshold,))
 
-    def with_missing(self) -> "Condition":
+    def with_missing(self) -> Condition:
         if self.operator == "in" and not self.values:
             return Condition(self.field, "missing", ())
         return replace(self, or_missing=True)
 
     @property
-    def parts(self) -> tuple["Condition", ...]:
+    def parts(self) -> tuple[Condition, ...]:
         """The same requirement without `between`."""
         if self.operator != "between":
             return (self,)

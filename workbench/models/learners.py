@@ -4,12 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from workbench import IS_BUNDLE
 from workbench.data.profile import as_target
 from workbench.data.table import Table
 from workbench.induction.cache import cache_folder
+from workbench.libraries import pd
 from workbench.models.c45 import C45, ID3
 from workbench.models.c50 import C50
 from workbench.models.cart import CART

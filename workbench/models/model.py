@@ -1,5 +1,7 @@
 """What every learner and every model can do."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +10,6 @@ from itertools import count
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 import pydantic
 from numpy.typing import NDArray
 
@@ -16,6 +17,7 @@ from workbench.data.fields import Field, Level, Role, Schema, Scored, Storage
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _
+from workbench.libraries import pd
 from workbench.remarks import Remark
 from workbench.settings import Frozen, Settings, Shown
 from workbench.steps import recipe
@@ -54,12 +56,12 @@ class Learner(Settings):
     )
 
     @abstractmethod
-    def fit(self, table: Table, task: Task) -> "Model":
+    def fit(self, table: Table, task: Task) -> Model:
         """Learn the table's target from its inputs, on its training rows alone."""
 
     @classmethod
     @abstractmethod
-    def model_type(cls) -> type["Model"]: ...
+    def model_type(cls) -> type[Model]: ...
 
     @property
     def requested_folds(self) -> int:

@@ -1,10 +1,11 @@
 """A tree, a rule set or a boosted committee of either, in field names and labels."""
 
+from __future__ import annotations
+
 import math
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
-import pandas as pd
 import pydantic
 
 from workbench.data.fields import Field, Value
@@ -14,6 +15,7 @@ from workbench.errors import WorkbenchError
 from workbench.induction.rules.rule_set import VOTE_UNIT, RuleSet
 from workbench.induction.tree import NO_LIMIT, Floats, Ints, Tree
 from workbench.language import N_, _, ngettext
+from workbench.libraries import pd
 from workbench.models.conditions import Condition, Rule, RuleList, merged
 from workbench.models.costs import cost_matrix
 from workbench.models.model import Model, Prediction
@@ -223,7 +225,7 @@ class TreeModel(Model):
 
         return interruptible(work, task)
 
-    def _verdicts(self, inputs: "Inputs", task: Task) -> "Verdicts":
+    def _verdicts(self, inputs: Inputs, task: Task) -> Verdicts:
         from workbench.induction import classify
 
         if self.is_rule_set or self.learner.scoring == "smoothed_shares":
@@ -232,7 +234,7 @@ class TreeModel(Model):
             return classify.by_shares(self.trees[0], inputs, task)
         return classify.by_node(self.trees[0], np.array(self.class_factors or 1.0), inputs, task)
 
-    def _inputs(self, frame: pd.DataFrame, holders: tuple[Tree | RuleSet, ...]) -> "Inputs":
+    def _inputs(self, frame: pd.DataFrame, holders: tuple[Tree | RuleSet, ...]) -> Inputs:
         from workbench.induction.scoring import Inputs
 
         used = _used(holders)

@@ -1,11 +1,12 @@
 """The Aggregate node: one record for each group."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
-import pandas as pd
 import pydantic
 from numpy.typing import NDArray
 
@@ -15,6 +16,7 @@ from workbench.data.table import Applied, Table, by_row_number
 from workbench.data.values import numbers
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _, ngettext
+from workbench.libraries import pd
 from workbench.nodes.preparation import AimedNode, PreparationNode, check_new, no_field_chosen
 from workbench.settings import Settings, Shown
 from workbench.steps.columns import blanked

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
-import pandas as pd
 import pydantic
 
 from workbench.data.fields import Field, Level, Role, Schema
 from workbench.data.profile import measure, remeasured
 from workbench.data.table import Applied, RowNumbers, Table
 from workbench.language import N_, _
+from workbench.libraries import pd
 from workbench.nodes.preparation import PreparationNode, check_new, few
 from workbench.settings import Shown
 from workbench.steps.columns import sort_of, stacked

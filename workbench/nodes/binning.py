@@ -4,7 +4,6 @@ import re
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
-import pandas as pd
 import pydantic
 
 from workbench.data.fields import Field
@@ -12,6 +11,7 @@ from workbench.data.table import Table
 from workbench.data.values import DAY, category_codes, numbers
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _
+from workbench.libraries import pd
 from workbench.nodes.preparation import (
     SUPERSEDE,
     THE_TARGET,

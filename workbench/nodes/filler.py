@@ -1,9 +1,10 @@
 """The Filler node: overwrite values, above all missing ones."""
 
+from __future__ import annotations
+
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
-import pandas as pd
 import pydantic
 
 from workbench.data.fields import Field, Level, Storage, Value
@@ -11,6 +12,7 @@ from workbench.data.table import Table
 from workbench.data.values import DAY, distinct, is_missing, label, loose_label, number_text, numbers, plain
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _
+from workbench.libraries import pd
 from workbench.nodes.preparation import AimedNode, Fitted, StepNode, no_field_chosen
 from workbench.settings import Shown
 from workbench.steps import sql

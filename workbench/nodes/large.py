@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 
 import pydantic
 
-from workbench.cluster import files
 from workbench.cluster.table import LargeTable
 from workbench.data.reading import ReadOptions
 from workbench.data.table import Table
@@ -46,6 +45,8 @@ class _LargeSource(Node):
         return f"{self.path.parent.name}/{self.path.name}" if "*" in self.path.name else self.path.name
 
     def files_read(self) -> tuple[Path, ...]:
+        from workbench.cluster import files
+
         return tuple(files.matching(self.path)) if self.path else ()
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
@@ -60,6 +61,8 @@ class _LargeSource(Node):
 
     def sketch(self, inputs: Sequence[Table], context: Context) -> Table:
         """From the first partition, read here: a dialog does not start a cluster."""
+        from workbench.cluster import files
+
         return Table.from_frame(files.pieces_of(*self._origin(), context.task)[0].read())
 
     def _origin(self) -> tuple[Path, ReadOptions]:

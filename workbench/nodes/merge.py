@@ -1,11 +1,12 @@
 """The Merge node: the fields of several tables, side by side."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import count
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
-import pandas as pd
 import pydantic
 
 from workbench.data.fields import Field, Role, Schema
@@ -13,6 +14,7 @@ from workbench.data.table import Applied, RowNumbers, Table
 from workbench.data.values import Positions, label
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _, ngettext
+from workbench.libraries import pd
 from workbench.nodes.preparation import AimedNode, PreparationNode, few, with_remeasured_fields
 from workbench.settings import Shown
 from workbench.steps.columns import stacked

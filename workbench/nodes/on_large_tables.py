@@ -1,12 +1,13 @@
 """What the nodes do when the records of a large table come in."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from workbench.cluster import learning
 from workbench.cluster.dealing import Dealer, dealer
@@ -21,6 +22,7 @@ from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.evaluation.results import Scoring
 from workbench.language import _
+from workbench.libraries import pd
 from workbench.models.c50 import C50
 from workbench.models.cart import CART
 from workbench.nodes.derive import DeriveNode

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
-import pandas as pd
 import pydantic
 from numpy.typing import NDArray
 
@@ -13,6 +12,7 @@ from workbench.data.partition import deal
 from workbench.data.table import Table
 from workbench.data.values import category_codes
 from workbench.language import N_
+from workbench.libraries import pd
 from workbench.nodes.preparation import SEED, PreparationNode, kept, no_field_chosen
 from workbench.settings import Settings, Shown
 from workbench.steps.columns import blanked

@@ -25,7 +25,9 @@ class Source(Node, ReadOptions):
         raise NotImplementedError
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
-        found = reading.read(self.origin(), self, context.task.part(0.0, 0.9))
+        from workbench.data.reading.reader import read
+
+        found = read(self.origin(), self, context.task.part(0.0, 0.9))
         return Result(found.table(), notes=tuple(note.text for note in found.notes), reader_notes=found.notes)
 
 

@@ -1,15 +1,17 @@
 """An output made of charts and sheets. The window, the terminal and `--out` can all show any such report."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from workbench.language import _
+from workbench.libraries import pd
 from workbench.reporting.chart import Chart, Color
 from workbench.reporting.ticks import number
 

@@ -1,13 +1,14 @@
 """Columns from several tables, brought to one kind."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
-from pandas.api.types import union_categoricals
 
 from workbench.data.fields import Field, Storage
 from workbench.data.values import as_texts, is_missing
+from workbench.libraries import pd
 
 _NUMBERS = (Storage.INTEGER, Storage.REAL)
 
@@ -38,7 +39,7 @@ def stacked(columns: Sequence[tuple[pd.Series, Field] | int]) -> pd.Series:
             else as_texts(*each)
             for each in columns
         ]
-        return pd.Series(union_categoricals(texts))
+        return pd.Series(pd.api.types.union_categoricals(texts))
     return _concatenated(columns, filled)
 
 

@@ -1,5 +1,7 @@
 """Users' expressions. DuckDB parses and evaluates them; we only see to it that each looks at one record."""
 
+from __future__ import annotations
+
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -10,8 +12,6 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from workbench.data.fields import Field, Schema, Storage
@@ -19,6 +19,7 @@ from workbench.data.table import Table
 from workbench.data.values import as_texts, is_missing, numbers
 from workbench.errors import WorkbenchError
 from workbench.language import _
+from workbench.libraries import pa, pd
 from workbench.steps import engine, sql
 from workbench.task import Cancelled, Task
 from workbench.threads import interruptible
@@ -50,7 +51,7 @@ class Expression:
     """Those that it reads."""
 
     @classmethod
-    def over(cls, text: str, schema: Schema) -> "Expression":
+    def over(cls, text: str, schema: Schema) -> Expression:
         found = (_field_named(name, schema) for name in names_in(text))
         return cls(text, tuple({field.name: field for field in found if field}.values()))
 

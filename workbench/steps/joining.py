@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from workbench.data.table import Table
 from workbench.data.values import Positions
 from workbench.errors import WorkbenchError
 from workbench.language import _
+from workbench.libraries import pd
 from workbench.steps.columns import stacked
 
 Join = Literal["left", "inner", "full", "anti"]

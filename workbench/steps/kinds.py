@@ -1,10 +1,11 @@
 """Every kind of step."""
 
+from __future__ import annotations
+
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
 import numpy as np
-import pandas as pd
 import pydantic
 from numpy.typing import NDArray
 
@@ -12,6 +13,7 @@ from workbench.data.fields import Field, Level, Role, Schema, Storage, Value
 from workbench.data.profile import measure
 from workbench.data.values import as_texts, distinct, is_missing, label, numbers, positions
 from workbench.language import N_, _
+from workbench.libraries import pd
 from workbench.steps import sql
 from workbench.steps.expressions import Expression
 from workbench.steps.step import Step

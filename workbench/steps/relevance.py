@@ -1,9 +1,10 @@
 """How much one field, alone, says about the target."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from workbench.data.fields import Field, Level, Role
@@ -11,6 +12,7 @@ from workbench.data.partition import lots
 from workbench.data.table import Table
 from workbench.data.values import column_values
 from workbench.errors import WorkbenchError
+from workbench.libraries import pd
 from workbench.steps.binning import equal_counts
 from workbench.steps.chi_square import ChiSquare
 

@@ -1,15 +1,16 @@
 """What every fitted step can do."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import replace
-
-import pandas as pd
 
 from workbench.data.fields import Field, Role, Schema
 from workbench.data.profile import remeasured, screened
 from workbench.data.table import Applied, Table
 from workbench.language import _
+from workbench.libraries import pd
 from workbench.settings import Frozen
 from workbench.task import Task
 

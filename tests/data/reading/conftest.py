@@ -1,7 +1,8 @@
 import openpyxl
 import pytest
 
-from workbench.data.reading import ReadOptions, read
+from workbench.data.reading import ReadOptions
+from workbench.data.reading.reader import read
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 import workbench
-from workbench.data.reading import ReadOptions, read
+from workbench.data.reading import ReadOptions
+from workbench.data.reading.reader import read
 
 
 @pytest.fixture

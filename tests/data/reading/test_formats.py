@@ -18,9 +18,10 @@ import pytest
 
 from workbench import WorkbenchError
 from workbench.data.fields import Level
-from workbench.data.reading import Reader, ReadOptions, UnreadableError, delimited, limits, read
+from workbench.data.reading import ReadOptions, delimited, limits
 from workbench.data.reading import workbook as workbooks
 from workbench.data.reading.dialect import Dialect
+from workbench.data.reading.reader import Reader, UnreadableError, read
 from workbench.task import Cancelled, Task
 
 FILES = Path(__file__).with_name("files")

@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from workbench import WorkbenchError
-from workbench.data.reading import ReadOptions, read
+from workbench.data.reading import ReadOptions
+from workbench.data.reading.reader import read
 
 NAMES = "shop,kind,orders,sales\n"
 BODY = "East,mall,120,36.5\nWest,street,85,29\nSouth,mall,240,81.25\nNorth,street,66,19\n"

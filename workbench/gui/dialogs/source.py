@@ -18,7 +18,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.data.reading import SUFFIXES, Fix, Reader, Reading, ReadOptions, UnreadableError
+from workbench.data.reading import SUFFIXES, Fix, ReadOptions
+from workbench.data.reading.reader import Reader, Reading, UnreadableError
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.export.report import size_text

@@ -1,5 +1,7 @@
 """What these learners share: from a table to encoded records, and from a model's outputs to predictions."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,7 +9,6 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 import pydantic
 
 from workbench.data.fields import Field
@@ -15,6 +16,7 @@ from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.induction.tree import Floats
 from workbench.language import N_, _
+from workbench.libraries import pd
 from workbench.models.model import Learner, Model, Prediction
 from workbench.models.statistical.arrays import mean_and_spread, require, sample_rows
 from workbench.models.statistical.encoding import Coded, Encoding, Style, stretches
@@ -88,7 +90,7 @@ class EncodedLearner(StatisticalLearner):
 
     @classmethod
     @abstractmethod
-    def model_type(cls) -> type["EncodedModel"]: ...
+    def model_type(cls) -> type[EncodedModel]: ...
 
     @abstractmethod
     def check_size(self, training: Training, encoding: Encoding, classes: int) -> None:
@@ -102,7 +104,7 @@ class EncodedLearner(StatisticalLearner):
     def bin_count(self) -> int:
         return 0
 
-    def learn(self, training: Training, task: Task) -> "EncodedModel":
+    def learn(self, training: Training, task: Task) -> EncodedModel:
         examples = self.examples(training, task.part(0, 0.1))
         estimated = self.estimate(examples, task.part(0.1, 0.95))
         notes = list(estimated.pop("notes", ()))

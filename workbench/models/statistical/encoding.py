@@ -1,18 +1,20 @@
 """Fields as numbers: filled, scaled and turned into indicators, all as learnt from the training records."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 import pydantic
 
 from workbench.data.fields import Field
 from workbench.data.values import category_codes, numbers
 from workbench.induction.tree import Floats, Ints
 from workbench.language import N_
+from workbench.libraries import pd
 from workbench.models.statistical.arrays import mean_and_spread, require
 from workbench.models.training import infinite
 from workbench.settings import Frozen
@@ -67,7 +69,7 @@ class Coded:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def __getitem__(self, rows: Any) -> "Coded":
+    def __getitem__(self, rows: Any) -> Coded:
         return Coded(self.numbers[rows], self.states[rows])
 
 

@@ -1,15 +1,17 @@
 """Nonlinear regression: a curve that predicts a number from one input."""
 
+from __future__ import annotations
+
 from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
-import pandas as pd
 import pydantic
 
 from workbench.data.fields import Field
 from workbench.errors import WorkbenchError
 from workbench.induction.tree import Floats
 from workbench.language import N_, _, ngettext
+from workbench.libraries import pd
 from workbench.models.model import Model, Prediction
 from workbench.models.statistical.arrays import mean_and_spread, require, sample_rows
 from workbench.models.statistical.base import StatisticalLearner
@@ -51,10 +53,10 @@ class Nonlinear(StatisticalLearner):
     implied: ClassVar = {"degree": ("curve", "polynomial")}
 
     @classmethod
-    def model_type(cls) -> type["NonlinearModel"]:
+    def model_type(cls) -> type[NonlinearModel]:
         return NonlinearModel
 
-    def learn(self, training: Training, task: Task) -> "NonlinearModel":
+    def learn(self, training: Training, task: Task) -> NonlinearModel:
         field, notes = self._field(training, task.part(0, 0.2))
         x = _column(training, field, training.rows)
         y, weights = training.outcomes[training.rows].astype(float), training.weights

@@ -1,15 +1,17 @@
 """How a regression misses its training records."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from workbench.data.table import Table
 from workbench.data.values import column_values, label
 from workbench.induction.tree import Floats
 from workbench.language import _
+from workbench.libraries import pd
 from workbench.models.model import Model
 from workbench.models.statistical.arrays import sample_rows
 from workbench.reporting.chart import Axis, Chart, Guide, Line, Points

@@ -4,7 +4,6 @@ import math
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
@@ -30,6 +29,7 @@ from workbench.gui.views.tables import selected_rows
 from workbench.gui.widgets import note, push_button, tooltip
 from workbench.induction.tree import NO_LIMIT, Longs
 from workbench.language import _
+from workbench.libraries import pd
 from workbench.models.edits import Split
 from workbench.models.inspection.working import Step
 

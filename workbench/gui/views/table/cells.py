@@ -1,13 +1,13 @@
 """A column's cells as text, and its order. Free of Qt, so that a million rows are sorted in a thread."""
 
+from __future__ import annotations
+
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.data.fields import Field, Level, Storage
 from workbench.data.values import category_codes, is_missing, label, numbers, plain
 from workbench.induction.tree import Longs
+from workbench.libraries import pa, pc, pd
 from workbench.task import Task
 
 _SAMPLE = 200

@@ -4,7 +4,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 from PySide6.QtGui import QColor
 
@@ -18,6 +17,7 @@ from workbench.gui.views.tables import DISPLAY, ROOT, Index
 from workbench.gui.widgets import tooltip
 from workbench.induction.tree import Flags, Ints, Longs
 from workbench.language import _
+from workbench.libraries import pd
 
 _BLOCK = 64
 _Role = Qt.ItemDataRole
