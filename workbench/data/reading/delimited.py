@@ -16,10 +16,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from workbench.data.reading.dialect import SAMPLE_CHARACTERS, UNUSED, WIDE_SPACE, Dialect, guess_dialect
-from workbench.data.reading.encoding import Text, not_a_table
 from workbench.data.reading.grid import Cells, Grid
 from workbench.data.reading.limits import check_shape
 from workbench.data.reading.notes import Account, Fix
+from workbench.data.reading.text import Text, not_a_table
 from workbench.errors import WorkbenchError
 from workbench.language import _
 from workbench.task import Task

@@ -78,13 +78,10 @@ def guess_dialect(sample: str, hinted: str | None, account: Account) -> Dialect:
 
 
 def _sniffed(sample: str, candidates: str) -> Dialect:
-    present = [mark for mark in candidates if mark in sample]
-    if len(present) <= 1 and "'" not in sample:
-        return Dialect(present[0] if present else UNUSED, '"')
     import clevercsv
 
-    found = clevercsv.Sniffer().sniff(sample, delimiters=present or [UNUSED])
-    delimiter = (found and found.delimiter) or (present[0] if present else UNUSED)
+    found = clevercsv.Sniffer().sniff(sample, delimiters=list(candidates))
+    delimiter = (found and found.delimiter) or UNUSED
     # An apostrophe that only opens a cell is Excel's mark for text, not a quote.
     edge = re.escape(delimiter)
     opened = len(re.findall(rf"(?m)(?:^|{edge}) *'", sample))

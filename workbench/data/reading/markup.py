@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from workbench.data.reading.encoding import Text
 from workbench.data.reading.grid import Grid, Merge, columns_of
 from workbench.data.reading.limits import MOST_MARKUP_CELLS, check_shape
 from workbench.data.reading.notes import Account
 from workbench.data.reading.sheets import named_sheet, tell_sheet
+from workbench.data.reading.text import Text
 from workbench.errors import WorkbenchError
 from workbench.language import _
 

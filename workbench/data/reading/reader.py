@@ -11,12 +11,13 @@ from workbench.data.fields import Level, Role
 from workbench.data.profile import measure
 from workbench.data.reading import limits
 from workbench.data.reading.delimited import delimited_grid
-from workbench.data.reading.encoding import Text, as_text
+from workbench.data.reading.encoding import as_text
 from workbench.data.reading.grid import Grid
 from workbench.data.reading.markup import is_markup, markup_grid
 from workbench.data.reading.notes import Account, Note
 from workbench.data.reading.options import ReadOptions
 from workbench.data.reading.shaping import frame_of
+from workbench.data.reading.text import Text
 from workbench.data.reading.typed import SPSS, Stored, is_parquet, load_parquet, load_spss, stored_frame
 from workbench.data.reading.workbook import COMPOUND, ZIP, workbook_grid
 from workbench.data.table import Table
