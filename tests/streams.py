@@ -22,6 +22,13 @@ def customers(rows=300, seed=0):
     return pd.DataFrame({"age": age, "region": region, "spend": spend, "buys": np.where(buys, "yes", "no")})
 
 
+def noise(rows, fields, rare=0.5, seed=0):
+    """`y` has nothing to do with `x0`, `x1` and so on."""
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.normal(size=(rows, fields))).add_prefix("x")
+    return frame.assign(y=np.where(random.permutation(rows) < rows * rare, "a", "b"))
+
+
 def target(name, **changes):
     return TypeNode(edits=(FieldEdit(name=name, role=Role.TARGET, **changes),))
 

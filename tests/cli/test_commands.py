@@ -131,7 +131,10 @@ def test_every_setting_of_every_learner_is_an_option(learner):
     parser = argparse.ArgumentParser()
     train.declare(parser, ["--learner", learner])
     options = set(re.findall(r"--([a-z-]+)", parser.format_help()))
-    assert {name.replace("_", "-") for name in MODELING_NODES[learner].model_fields} - {"edits"} <= options
+    assert {name.replace("_", "-") for name in MODELING_NODES[learner].model_fields} - {
+        "edits",
+        "edited-on",
+    } <= options
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from tests.streams import chain, csv_source, customers, target, through
+from tests.streams import chain, csv_source, customers, noise, target, through
 from workbench.errors import WorkbenchError
 from workbench.evaluation.cross_validation import Folds, as_estimate, cross_validate
 from workbench.evaluation.leaderboard import Candidate, Entry, Measures, Standings, compare
 from workbench.models.learners import LEARNERS
-from workbench.nodes.auto_model import AutoModelNode
+from workbench.nodes.auto_model import FOLDS_SALT, AutoModelNode
 from workbench.nodes.partition import PartitionNode
 from workbench.stream.node import Context
 from workbench.stream.runner import Runner, State
@@ -34,10 +34,27 @@ def test_the_learners_that_apply_are_ranked_by_their_cross_validation(name, keys
     assert {each.learner.key for each in found} == keys
     scores = [each.score for each in found.values()]
     assert scores == sorted(scores, reverse=name == "buys")
+    seed = AutoModelNode().seed + FOLDS_SALT
     for candidate, measures in found.items():
         if candidate.learner.key != "neural":
-            alone = as_estimate(cross_validate(table, table.target, candidate.learner.fit, 3, Task()))
+            alone = as_estimate(cross_validate(table, table.target, candidate.learner.fit, 3, Task(), seed))
             assert (measures.score, measures.standard_error) == (alone.mean, alone.standard_error)
+
+
+def test_the_luck_of_the_best_is_allowed_for():
+    candidates = [Candidate(str(bins), LEARNERS["bayes"](bins=bins)) for bins in range(2, 10)]
+
+    def best_and_expected(frame, name):
+        table = through(frame, target(name))
+        found = compare(
+            table, Folds(table, table.target, 2, Task()), candidates, 600, Task(), lambda _now: None
+        )
+        return found.ranked[0].measures.score, found.expected
+
+    best, expected = np.mean([best_and_expected(noise(60, 4, seed=seed), "y") for seed in range(12)], axis=0)
+    assert 0.45 < expected < 0.53 < 0.55 < best
+    best, expected = best_and_expected(customers(1000), "buys")
+    assert best - 0.02 < expected < best + 0.005
 
 
 def test_the_testing_partition_plays_no_part():

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.preparing import after, joined
-from tests.streams import customers, target
+from tests.streams import customers, noise, target
 from workbench.data.fields import Role
 from workbench.evaluation.cross_validation import Folds
 from workbench.evaluation.results import Records
@@ -24,6 +24,7 @@ from workbench.nodes.merge import MergeNode
 from workbench.nodes.nugget import NuggetNode
 from workbench.nodes.outputs import AnalysisNode
 from workbench.nodes.partition import PartitionNode
+from workbench.nodes.records import SampleNode
 from workbench.nodes.registry import MODELING_NODES
 from workbench.nodes.scaling import NormalizeNode, PcaNode
 from workbench.nodes.select import SelectNode
@@ -34,12 +35,6 @@ from workbench.task import Task
 
 C50, CART = MODELING_NODES["c50"], MODELING_NODES["cart"]
 HALF, FIVE_FOLDS = PartitionNode(testing=50), AnalysisNode(folds=5)
-
-
-def noise(rows, fields, rare=0.5, seed=0):
-    random = np.random.default_rng(seed)
-    frame = pd.DataFrame(random.normal(size=(rows, fields))).add_prefix("x")
-    return frame.assign(y=np.where(random.permutation(rows) < rows * rare, "a", "b"))
 
 
 def recall(part):
@@ -257,6 +252,39 @@ def test_a_multiplied_target_stays_in_one_fold():
     result = joined([(visits,), (people,)], MergeNode(), target("y"), C50(), FIVE_FOLDS)
     part = result.output.evaluations[0].headline
     assert part.figures.total == 600 and recall(part) < 0.62
+
+
+@pytest.mark.parametrize(
+    "making", [FilterNode(renames=(("y", "z"), ("visit", "v"))), DeriveNode(name="z", formula="upper(y)")]
+)
+def test_a_multiplied_target_stays_in_one_fold_even_if_it_is_made_later(making):
+    people = noise(100, 4).assign(key=np.arange(100))
+    visits = pd.DataFrame({"key": np.arange(600) % 100, "visit": np.arange(600) // 100})
+    table = joined([(visits,), (people,)], MergeNode(), making, target("z"), HALF).table
+    assert table.frame.groupby("key").Partition.nunique().max() == 1
+
+
+def test_a_record_that_is_appended_twice_stays_in_one_fold():
+    frame, other = noise(160, 30), noise(40, 30, seed=1)
+    branches = [(frame, SampleNode(share=90)), (other,), (frame, SampleNode(share=80, seed=1))]
+    table = joined(branches, AppendNode(), target("y")).table
+    assert table.frame.index.nunique() == table.frame.x0.nunique() < len(table) - 100
+    part = joined(branches, AppendNode(), target("y"), C50(), FIVE_FOLDS).output.evaluations[0].headline
+    assert part.figures.total == len(table) and recall(part) < 0.6
+
+
+def test_what_is_looked_up_by_the_target_is_no_input():
+    frame = noise(40, 2).assign(key=np.arange(40))
+    means = AggregateNode(by=("y",), summaries=(Summary(field="x0"),))
+    assert joined([(frame,), (frame, means)], MergeNode(), target("y")).table.schema["x0_Mean"].role == "none"
+    halves = [(frame.drop(columns=name),) for name in ("x0", "x1")]
+    assert len(joined(halves, MergeNode(), target("y")).table.schema.with_role(Role.INPUT)) >= 2
+
+
+def test_a_field_that_is_filled_by_the_target_is_no_input():
+    by_class = FillerNode(fields=("age",), method="expression", expression="if(buys = 'yes', 60, 20)")
+    for nodes in ((target("buys"), by_class), (by_class, target("buys"))):
+        assert after(gappy(), *nodes).table.schema["age"].role == "none"
 
 
 def test_folds_reach_back_through_merge_append_and_aggregate():

@@ -107,6 +107,13 @@ def caveats(scoring: Scoring, target: Field, left_out: int, measured_on: set[Rec
                 "learnt from, and flatter it. A Partition node before the model holds some out."
             )
         )
+    elif scoring.saw_some and scoring.learnt_from is not None:
+        notes.append(
+            _(
+                "The tree was edited by hand with some of the test records in view, so no figure here is "
+                "a test. Remove the edits in the Inspector, and make them again."
+            )
+        )
     elif scoring.saw_some:
         notes.append(
             _(

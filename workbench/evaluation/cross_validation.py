@@ -16,7 +16,8 @@ from workbench.evaluation.figures import Truth
 from workbench.evaluation.results import Confusion, Errors, Fit, Part, Records
 from workbench.language import _
 from workbench.libraries import pd
-from workbench.models.model import Estimate, Model, Prediction
+from workbench.models.model import Estimate, Learner, Model, Prediction
+from workbench.models.tree_learner import TreeLearner
 from workbench.steps.recipe import needed, steps_of
 from workbench.steps.refitting import refitted, unbalanced
 from workbench.task import Task
@@ -108,6 +109,12 @@ class Trial:
             standard_error=float(np.std(self._scores, ddof=1) / np.sqrt(count)),
         )
 
+    def losses(self) -> NDArray[np.float64]:
+        """Whether each record's class was missed, or its squared error. NaN if it was never held out."""
+        truth = self._folds.truth
+        losses = self._predicted != truth.values if truth.classes else (self._predicted - truth.values) ** 2
+        return np.where(self._counted, losses, np.nan)
+
     def _figures(self, rows: NDArray[np.bool_]) -> Confusion | Errors:
         return self._folds.truth.figures(self._predicted, rows, self._folds.guess)
 
@@ -121,6 +128,32 @@ def cross_validate(
     for each in dealt.predicted(fit, task):
         trial.add(*each)
     return trial.part()
+
+
+def is_steered(learner: Learner) -> bool:
+    """Whether it replays splits that were picked, by hand or by an earlier tree, with the records in view."""
+    return (
+        isinstance(learner, TreeLearner)
+        and learner.is_steerable
+        and any(edit.path or edit.split for edit in learner.edits)
+    )
+
+
+def fit_for_folds(learner: Learner) -> Fit:
+    """A fold cannot make the choices of a hand again, and replaying them would give its targets away."""
+
+    def refuse(table: Table, task: Task) -> Model:
+        raise steered_by_these_records()
+
+    return refuse if is_steered(learner) else learner.fit
+
+
+def steered_by_these_records() -> WorkbenchError:
+    message = _(
+        "The tree was edited by hand with these records in view, so they cannot test it. "
+        "Remove the edits, put a Partition node before the tree, and make them again."
+    )
+    return WorkbenchError(message)
 
 
 def _too_few() -> WorkbenchError:

@@ -20,6 +20,7 @@ from workbench.threads import thread_count
 
 _POLL_SECONDS = 0.05
 _MOST_BYTES_OF_FOLDS = 2**29
+_MOST_GROUPS, _RESAMPLES = 200, 1000
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ class Standings:
     records: int
     baseline: float
     """The score of always guessing the commonest class, or the mean."""
+    expected: float | None = None
+    """What the best may be expected to score on new records, once all have finished."""
 
     @property
     def ranked(self) -> list[Entry]:
@@ -96,6 +99,8 @@ def compare(
     baseline = fold_score(truth.figures(np.full_like(truth.values, guess), truth.known, guess))
     standings = Standings((), bool(truth.classes), len(folds), len(folds.records), baseline)
     stoppers = [Task() for _each in candidates]
+    losses: dict[int, Floats] = {}
+    groups = np.unique(folds.records.row_numbers, return_inverse=True)[1] % _MOST_GROUPS
     fold: Callable[[int], Fold] = partial(folds.fold, task=task.silent())
     if table.nbytes * len(folds) < _MOST_BYTES_OF_FOLDS:
         fold = cache(fold)
@@ -110,7 +115,9 @@ def compare(
             for number in range(len(folds)):
                 contestant.face(fold(number), stoppers[place])
                 note(folds_done=number + 1)
-            note(measures=contestant.measures())
+            measures, own = contestant.measures(), contestant.trial.losses()
+            losses[place] = np.array([np.bincount(groups, each) for each in (np.nan_to_num(own), own >= 0)])
+            note(measures=measures)
         except WorkbenchError as error:
             note(refusal=str(error))
         except Cancelled:
@@ -135,14 +142,29 @@ def compare(
         pool.shutdown(wait=False, cancel_futures=True)
         for stopper in stoppers:
             stopper.cancel()
-    return standings
+    if len(losses) < 2:
+        return standings
+    loss = _loss_of_the_pick(np.array([losses[place] for place in sorted(losses)]))
+    return replace(standings, expected=1 - loss if standings.by_class else loss**0.5)
+
+
+def _loss_of_the_pick(tallies: Floats) -> float:
+    """tallies[candidate, sum of losses or count, group of records]
+
+    The best of many scores is partly luck. So the best is picked on a resample of the records, and judged
+    on those that it left out: the bootstrap bias correction of Tsamardinos and others (2018).
+    """
+    sums, counts, groups = tallies[:, 0], tallies[:, 1], tallies.shape[2]
+    drawn = np.random.default_rng(0).multinomial(groups, np.full(groups, 1 / groups), _RESAMPLES)
+    picked, left_out = (drawn @ sums.T).argmin(axis=1), drawn == 0
+    return float(sums[picked][left_out].sum() / counts[picked][left_out].sum())
 
 
 class _Contestant:
     """One learner's results, fold by fold."""
 
     def __init__(self, learner: Learner, folds: Folds) -> None:
-        self._learner, self._truth, self._trial = learner, folds.truth, Trial(folds)
+        self._learner, self._truth, self.trial = learner, folds.truth, Trial(folds)
         self._sizes: list[int] = []
         self._seconds: list[float] = []
         self._aucs: list[float] = []
@@ -156,7 +178,7 @@ class _Contestant:
         self._seconds.append(monotonic() - began)
         self._sizes.append(model.size)
         prediction = model.predict(fold.held_out.frame, task, probabilities=True)
-        self._trial.add(fold, model, prediction)
+        self.trial.add(fold, model, prediction)
         if prediction.probabilities is not None:
             self._add_auc(model, prediction.probabilities, fold)
 
@@ -169,7 +191,7 @@ class _Contestant:
             self._aucs.append(float(np.mean(known)))
 
     def measures(self) -> Measures:
-        estimate = as_estimate(self._trial.part())
+        estimate = as_estimate(self.trial.part())
         return Measures(
             score=estimate.mean,
             standard_error=estimate.standard_error,

@@ -1,6 +1,7 @@
 """How a table stands to a frozen model: above all, whether the model learnt from these very records."""
 
 from hashlib import sha256
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,28 +10,62 @@ from workbench.data.fields import Role, Schema
 from workbench.data.table import Table
 from workbench.data.values import category_codes, numbers
 from workbench.errors import WorkbenchError
+from workbench.evaluation.cross_validation import fit_for_folds
 from workbench.evaluation.results import Scoring
 from workbench.models.model import Model
+from workbench.steps.recipe import needed
+from workbench.steps.witnesses import Witnesses
 
 _ROWS_SAMPLED, _INPUTS_SAMPLED = 500, 20
+_FIELDS_WITNESSED = 6
 
 
-def training_digest(model: Model, table: Table) -> str:
-    """Stands for the table, and for which of its rows were for training."""
+def knowing_its_records(model: Model, table: Table) -> Model:
+    """The model, able to recognise this table and which of its rows were for training."""
     table = _without_copies(table)
-    return f"{_records_digest(model, table)}:{_rows_digest(table.training_rows())}"
+    digest = f"{_records_digest(model, table)}:{_rows_digest(table.training_rows())}"
+    # Fields that a Filler or a step that learns again may change would not be recognised.
+    steady = (
+        field.name
+        for field in (model.target, *model.used_fields)
+        if not (field.missing_share or field.scored)
+        and not any(step.learnt for step in needed(model.steps, [field.name]))
+    )
+    witnesses = Witnesses.of(table, list(islice(steady, _FIELDS_WITNESSED)) or [model.target.name])
+    return model.model_copy(update={"training_digest": digest, "witnesses": witnesses})
 
 
 def frozen_scoring(field: str, model: Model, table: Table) -> Scoring:
     records, _colon, rows = model.training_digest.partition(":")
     originals = _without_copies(table)
     if records != _records_digest(model, originals):
-        return Scoring(field, model)
+        seen = _witnessed(model, table)
+        judged = seen & ~table.training_rows() if table.partitions() else seen
+        return Scoring(field, model, saw_some=bool(judged.any()))
     if rows == _rows_digest(np.ones(len(originals), bool)):
         return _refittable(field, model, table, keep_partition=False)
     if rows == _rows_digest(originals.training_rows()):
         return _refittable(field, model, table, keep_partition=True)
     return Scoring(field, model, saw_some=True)
+
+
+def saw_any(scoring: Scoring, table: Table) -> bool:
+    """Whether the model of this frozen scoring learnt from any of the table's records."""
+    return scoring.learnt_from is not None or scoring.saw_some or bool(_witnessed(scoring.model, table).any())
+
+
+def saw_held_out(model: Model, table: Table) -> bool:
+    """Whether the model learnt from records of the table's test part, or of the fold that it withholds."""
+    if table.training_rows().all():
+        return False
+    scoring = frozen_scoring("", model, table)
+    if scoring.learnt_from is not None:
+        return not scoring.learnt_from.partitions()
+    return scoring.saw_some or bool(model.witnesses and model.witnesses.are_held_out(table))
+
+
+def _witnessed(model: Model, table: Table) -> NDArray[np.bool_]:
+    return model.witnesses.among(table) if model.witnesses else np.zeros(len(table), bool)
 
 
 def _without_copies(table: Table) -> Table:
@@ -39,12 +74,12 @@ def _without_copies(table: Table) -> Table:
 
 def _refittable(field: str, model: Model, table: Table, keep_partition: bool) -> Scoring:
     """Folds are honest only if whatever learnt before the model is here too, to learn again."""
-    as_built = _as_when_built(model, table, keep_partition)
+    as_built, fit = _as_when_built(model, table, keep_partition), fit_for_folds(model.learner)
     if not model.after_learning:
-        return Scoring(field, model, as_built, model.learner.fit)
+        return Scoring(field, model, as_built, fit)
     same_roles = all(field.role is as_built.schema[field.name].role for field in table.schema)
     if table.making and same_roles:
-        return Scoring(field, model, table, model.learner.fit)
+        return Scoring(field, model, table, fit)
     return Scoring(field, model, as_built)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.evaluation.analysis import analyse
-from workbench.evaluation.cross_validation import DEFAULT_FOLDS, Folds
+from workbench.evaluation.cross_validation import DEFAULT_FOLDS, Folds, is_steered
 from workbench.evaluation.figures import Truth
 from workbench.evaluation.results import Analysis, Scoring
 from workbench.induction.tree import Floats
@@ -45,6 +45,8 @@ class PruningCurve:
     folds: int
     """0 where records were held out instead."""
     folds_done: int
+    refusal: str = ""
+    """Why there is no cross-validated error, if there is none."""
 
     @property
     def best(self) -> int | None:
@@ -121,11 +123,17 @@ def pruning_curves(model: TreeModel, table: Table, task: Task) -> Iterator[Pruni
     current = next((at for at, stop in enumerate(stops) if stop.model and _is_same(stop.model, model)), None)
     curve = PruningCurve(model, table, stops, current, len(dealt), 0)
     yield curve
+    in_folds = model.learner.changed(edits=()) if is_steered(model.learner) else model.learner
     sums = np.zeros((len(stops), 3))
     for number in range(len(dealt)):
-        fold = dealt.fold(number, quiet)
+        try:
+            fold = dealt.fold(number, quiet)
+        except WorkbenchError as error:
+            refusal = _("Cross-validation was not possible: {reason}").format(reason=error)
+            yield replace(curve, folds_done=len(dealt), refusal=refusal)
+            return
         for index, stop in enumerate(stops if len(fold.rows) else ()):
-            learner = model.learner.changed(**stop.notch.changes, **dial.in_folds)
+            learner = in_folds.changed(**stop.notch.changes, **dial.in_folds)
             with suppress(WorkbenchError):  # a fold of a tiny table may be left with one class
                 sums[index] += _losses(learner.fit(fold.training, quiet), fold.held_out, quiet)
         errors = [_summed_up(model, each) for each in sums]

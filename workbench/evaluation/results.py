@@ -167,7 +167,7 @@ class Scoring:
     cross_validated: Part | None = None
     """Already measured, because the learner's settings asked for it."""
     saw_some: bool = False
-    """The model was built on some of these records, but nothing says which."""
+    """The model was built, or edited by hand, on some of these records, but nothing says which."""
 
 
 def _ratio(above: int, below: int) -> float | None:

@@ -16,6 +16,7 @@ from workbench.language import _
 from workbench.models.edits import Edit
 from workbench.models.tree_learner import TreeLearner
 from workbench.models.tree_model import TreeModel
+from workbench.nodes.modeling import ModelingNode
 from workbench.nodes.outputs import AnalysisNode
 from workbench.stream.graph import NodeId
 from workbench.stream.node import Node
@@ -38,10 +39,10 @@ class Steering(QObject):
         """The settings before and after each change, held so that their ids in `_steps` stay their own."""
         self._awaited: tuple[Document, NodeId] | None = None
         self._trier = Background(self)
-        workspace.added.connect(
-            lambda document: document.graph_changed.connect(partial(self._follow, document))
-        )
         running.advanced.connect(self._hurry)
+
+    def watch(self, document: Document) -> None:
+        document.graph_changed.connect(partial(self._follow, document))
 
     @property
     def table(self) -> Table | None:
@@ -87,16 +88,18 @@ class Steering(QObject):
 
         def commit(_none: None) -> None:
             if self._presenter.model is model:
-                self.change(text, {"edits": wanted})
+                self.change(text, {"edits": wanted}, edited=model)
 
         self._trier.start(attempt, commit, lambda error: self.refused.emit(str(error)))
 
-    def change(self, text: str, settings: Mapping[str, object]) -> None:
+    def change(self, text: str, settings: Mapping[str, object], edited: TreeModel | None = None) -> None:
         document, node_id = self._workspace.current, self._presenter.builder
         if self.obstacle or node_id is None:
             self.refused.emit(self.obstacle)
             return
         before = document.graph.nodes[node_id].node
+        if edited and isinstance(before, ModelingNode):
+            settings = {**settings, "edited_on": before.edited_on_too(edited)}
         with document.edit(text) as stream:
             after = before.changed(**settings)
             self._nodes += before, after

@@ -22,6 +22,7 @@ from workbench.remarks import Remark
 from workbench.settings import Frozen, Settings, Shown
 from workbench.steps import recipe
 from workbench.steps.kinds import AnyStep
+from workbench.steps.witnesses import Witnesses
 from workbench.task import Task
 
 
@@ -98,6 +99,8 @@ class Model(Frozen):
     estimate: Estimate | None = None
     training_digest: str = ""
     """Lets a nugget recognise the very records that it learnt from."""
+    witnesses: Witnesses | None = None
+    """Let it recognise some of them among others."""
     steps: tuple[AnyStep, ...] = ()
     """The fitted steps that make its inputs and its target from raw records, in order."""
     after_learning: bool = False

@@ -12,7 +12,7 @@ from workbench.language import N_
 from workbench.models.learners import LEARNERS
 from workbench.models.model import Model
 
-MODEL_FORMAT = Format("model", 1)
+MODEL_FORMAT = Format("model", 2)
 
 
 def _stored(model: Model) -> dict[str, Any]:

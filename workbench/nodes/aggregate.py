@@ -20,9 +20,9 @@ from workbench.libraries import pd
 from workbench.nodes.preparation import AimedNode, PreparationNode, check_new, no_field_chosen
 from workbench.settings import Settings, Shown
 from workbench.steps.columns import blanked
-from workbench.steps.recipe import made_from, needed, steps_of
+from workbench.steps.recipe import needed, steps_of
 from workbench.steps.refitting import traced
-from workbench.steps.step import made_from_target, tells_target
+from workbench.steps.step import made_from_target
 from workbench.stream.node import Context, Palette, Result
 from workbench.task import Task
 
@@ -122,14 +122,13 @@ class AggregateNode(PreparationNode, AimedNode):
             columns[name] = column = column.reset_index(drop=True).rename(check_new(name, Schema(fields)))
             fields.append(remeasured(column, like) if like else measure(column))
 
-        later = self._later_target
-        telling = {later, *made_from(steps_of(table), later)} if later else set()
+        telling = self.telling_fields(table)
         for summary in summaries:
             task.check()
             each, source = grouped[summary.name], table.schema[summary.field]
             column = each.sum(min_count=1) if summary.statistic == "sum" else each.agg(summary.statistic)
             add(summary.name, column, source if summary.statistic in ("first", "last") else None)
-            if tells_target(source) or source.name in telling:
+            if source.name in telling:
                 fields[-1] = made_from_target(fields[-1]).model_copy(update={"scored": None})
         if self.count_field:
             add(self.count_field, sizes, None)

@@ -8,16 +8,18 @@ import pydantic
 
 from workbench.data.fields import Field, Level, Role, Schema
 from workbench.data.profile import measure, remeasured
-from workbench.data.table import Applied, RowNumbers, Table
+from workbench.data.table import Applied, RowNumbers, Table, by_row_number
 from workbench.language import N_, _
 from workbench.libraries import pd
 from workbench.nodes.preparation import PreparationNode, check_new, few
 from workbench.settings import Shown
 from workbench.steps.columns import sort_of, stacked
-from workbench.steps.recipe import are_twins, steps_of
+from workbench.steps.recipe import steps_of, twin_in
 from workbench.steps.refitting import traced
 from workbench.stream.node import Context, Palette, Result
 from workbench.task import Task
+
+_RECORDS_COMPARED = 200
 
 
 class AppendNode(PreparationNode):
@@ -43,11 +45,11 @@ class AppendNode(PreparationNode):
     )
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
-        starts = np.cumsum([0, *(table.frame.index.max() + 1 if len(table) else 0 for table in inputs)])
+        starts = _starts(inputs)
         made, notes = self._appended(inputs, starts, context.task)
 
         def trace(rows: RowNumbers) -> list[RowNumbers]:
-            return [rows - start for start in starts[:-1]]
+            return [rows - start for start in starts]
 
         made = traced(made, inputs, lambda again, task: self._appended(again, starts, task)[0], trace=trace)
         sizes = " + ".join(f"{len(table):,}" for table in inputs)
@@ -95,14 +97,40 @@ class AppendNode(PreparationNode):
             numbers = np.repeat(np.arange(1, len(inputs) + 1), [len(table) for table in inputs])
             columns[self.tag] = pd.Series(numbers, name=check_new(self.tag, Schema(fields)))
             fields.append(measure(columns[self.tag], Level.NOMINAL).model_copy(update={"role": Role.NONE}))
-        first, *rest = (table.frame.index + int(start) for table, start in zip(inputs, starts, strict=False))
+        first, *rest = (table.frame.index + int(start) for table, start in zip(inputs, starts, strict=True))
         recipe = tuple(
-            Applied(step)
-            for step in steps_of(inputs[0])
-            if all(any(are_twins(step, other) for other in steps_of(table)) for table in inputs[1:])
+            Applied(step) for step in steps_of(inputs[0]) if all(twin_in(table, step) for table in inputs[1:])
         )
         frame = pd.DataFrame(columns, copy=False).set_axis(first.append(rest))
         return Table(Schema(fields), frame, recipe, balanced=any(table.balanced for table in inputs)), notes
+
+
+def _starts(inputs: Sequence[Table]) -> RowNumbers:
+    """What each input adds to its row numbers. A record that comes twice keeps one, and so one fold."""
+    leaders, sizes = list[int](), np.zeros(len(inputs), np.int64)
+    for side, table in enumerate(inputs):
+        leaders.append(next((leaders[at] for at in range(side) if _share_records(inputs[at], table)), side))
+        sizes[leaders[-1]] = max(sizes[leaders[-1]], table.frame.index.max() + 1 if len(table) else 0)
+    return (np.cumsum(sizes) - sizes)[leaders]
+
+
+def _share_records(first: Table, second: Table) -> bool:
+    """Whether the same row numbers lead to the same values, in all the fields that no step wrote."""
+    shared = first.frame.index.intersection(second.frame.index)
+    shared = shared[:: len(shared) // _RECORDS_COMPARED + 1]
+    written = {step.name for table in (first, second) for step in steps_of(table)}
+    names = [
+        field.name
+        for field in first.schema
+        if field.name in second.schema and field.name not in written and not field.scored
+    ]
+
+    def cells(table: Table, name: str) -> pd.Series:
+        return by_row_number(table.frame[name], shared).astype(object)
+
+    return bool(len(shared) and names) and all(
+        cells(first, name).equals(cells(second, name)) for name in names
+    )
 
 
 def _pooled(like: Field, line: list[Field | None], inputs: Sequence[Table]) -> Field | None:

@@ -38,6 +38,8 @@ _VARIANTS: dict[str, list[tuple[str, dict[str, Any]]]] = {
 }
 """What is tried beside each learner's defaults."""
 _SLOW = ("neural", "svm")
+FOLDS_SALT = 3 << 32
+"""An Analysis of the winner must not measure it on the very folds that it won on."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -93,7 +95,7 @@ class AutoModelNode(Node):
             )
         # What no learner could work with is the node's failure, and is said once.
         training = Training.of(table, candidates[0].learner)
-        folds = Folds(table, training.target, self.folds, context.task.part(0, 0), self.seed)
+        folds = Folds(table, training.target, self.folds, context.task.part(0, 0), self.seed + FOLDS_SALT)
         standings = compare(
             table, folds, candidates, 60 * self.minutes, context.task, lambda now: context.show(_board(now))
         )
@@ -141,11 +143,16 @@ def _board(standings: Standings) -> Leaderboard:
         if by_class
         else _("{folds} folds of {records:,} training records. Guessing the mean gives {baseline}.")
     )
-    baseline = f"{standings.baseline:.1%}" if by_class else number(standings.baseline)
+    luck = _("The best of many is partly lucky. On new records, expect about {score} of it.")
+
+    def shown(score: float) -> str:
+        return f"{score:.1%}" if by_class else number(score)
+
     notes = (
         *[_("Not finished: the ranking may change.")] * any(not each.is_over for each in ranked),
         _("★ is the smallest model within one standard error of the best."),
-        text.format(folds=standings.folds, records=standings.records, baseline=baseline),
+        *([] if standings.expected is None else [luck.format(score=shown(standings.expected))]),
+        text.format(folds=standings.folds, records=standings.records, baseline=shown(standings.baseline)),
     )
     return Leaderboard((Section(_("Leaderboard"), sheet=Sheet(columns), notes=notes),), standings=standings)
 

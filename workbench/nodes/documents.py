@@ -17,7 +17,7 @@ from workbench.stream.graph import Comment, Graph, Link, Placed
 from workbench.stream.node import Node
 from workbench.stream.stream import Stream
 
-STREAM_FORMAT = Format("stream", version=2)
+STREAM_FORMAT = Format("stream", version=3)
 
 _FARTHEST = 1e6
 _Length = Annotated[float, pydantic.AfterValidator(lambda length: min(max(length, -_FARTHEST), _FARTHEST))]

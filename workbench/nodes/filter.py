@@ -10,6 +10,7 @@ import pydantic
 from workbench.data.fields import Field, Role, Schema
 from workbench.data.table import Applied, Table
 from workbench.errors import WorkbenchError
+from workbench.evaluation.provenance import saw_held_out
 from workbench.language import N_, _, ngettext
 from workbench.models.model import Model
 from workbench.models.storage import AnyModel
@@ -58,12 +59,16 @@ class FilterNode(PreparationNode):
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         (table,) = inputs
         made, total = self._filtered(table, set(self.drop)), len(table.schema)
-        if self._chooser(table):
+        notes = []
+        if model := self._chooser(table):
+            if saw_held_out(model, table):
+                made = self.remake(inputs, context.task)
+                notes.append(_("Its model had learnt from test records, and has chosen again without them."))
             made = self.learnt(made, inputs)
         message = ngettext(
             "{kept:,} of {count:,} field is kept.", "{kept:,} of {count:,} fields are kept.", total
         )
-        return Result(made, notes=(message.format(kept=len(made.schema), count=total),))
+        return Result(made, notes=(message.format(kept=len(made.schema), count=total), *notes))
 
     def remake(self, inputs: Sequence[Table], task: Task) -> Table:
         (table,) = inputs

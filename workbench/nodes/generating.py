@@ -1,6 +1,6 @@
 """Nodes made from a model: a Select of a branch or rule, and a Filter of the fields that it uses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from workbench.data.fields import Field, Level, Role, Schema, Storage, Value
 from workbench.data.values import number_text, positions
@@ -8,7 +8,7 @@ from workbench.models.conditions import Condition, Rule, merged
 from workbench.models.model import Model
 from workbench.models.tree_model import TreeModel
 from workbench.nodes.filter import FilterNode
-from workbench.nodes.select import SelectNode
+from workbench.nodes.select import Learnt, SelectNode
 from workbench.steps import sql
 
 
@@ -21,13 +21,13 @@ def select_branch(model: TreeModel, node: int, trial: int, schema: Schema) -> Se
                 guarded.append(text)
             else:
                 plain.append(condition)
-    return _select([*(_written(each, schema) for each in merged(plain)), *guarded])
+    return _select(model, [*(_written(each, schema) for each in merged(plain)), *guarded])
 
 
 def select_rule(model: TreeModel, rule: Rule, trial: int, schema: Schema) -> SelectNode:
     if rule.node is not None:
         return select_branch(model, rule.node, trial, schema)
-    return _select(_written(condition, schema) for condition in rule.conditions)
+    return _select(model, [_written(condition, schema) for condition in rule.conditions])
 
 
 def filter_used(model: Model, schema: Schema) -> FilterNode:
@@ -38,8 +38,9 @@ def filter_used(model: Model, schema: Schema) -> FilterNode:
     return FilterNode(drop=tuple(drop), chosen_by=model if has_chosen else None)
 
 
-def _select(parts: Iterable[str]) -> SelectNode:
-    return SelectNode(condition="\nAND ".join(parts) or "TRUE")
+def _select(model: Model, clauses: list[str]) -> SelectNode:
+    learnt = Learnt(clauses=tuple(clauses), witnesses=model.witnesses) if model.witnesses else None
+    return SelectNode(condition="\nAND ".join(clauses) or "TRUE", learnt_from=learnt)
 
 
 def _with_detours(model: TreeModel, child: int, trial: int, condition: Condition, schema: Schema) -> str:

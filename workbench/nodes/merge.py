@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 import pydantic
@@ -21,7 +21,8 @@ from workbench.steps.columns import stacked
 from workbench.steps.joining import Join, Match, is_untouched, key_codes, match, picked
 from workbench.steps.recipe import steps_of
 from workbench.steps.refitting import partitioned, traced
-from workbench.stream.node import Context, Palette, Result
+from workbench.steps.step import made_from_target
+from workbench.stream.node import Context, Node, Palette, Result
 from workbench.task import Task
 
 _JOINS = (
@@ -55,6 +56,24 @@ class MergeNode(PreparationNode, AimedNode):
     join: Annotated[Join, Shown(choices=_JOINS)] = pydantic.Field(
         "left", title=N_("Keep"), description=N_("The first input is the one that was linked first.")
     )
+
+    _target_sources: tuple[str, ...] = ()
+    """The fields from which later nodes make the target."""
+
+    def ahead_of(self, downstream: Iterable[Node]) -> Self:
+        later = list(downstream)
+        node = super().ahead_of(later)
+        sources = {node._later_target} if node._later_target else set()
+        for each in reversed(later):
+            if renamed := {old for old, new in each.removes().items() if new in sources}:
+                sources |= renamed
+            elif sources.intersection(each.adds()):
+                sources.update(each.relies_on())
+        node._target_sources = tuple(sorted(sources - {node._later_target}))
+        return node
+
+    def fingerprint(self) -> str:
+        return " ".join([super().fingerprint(), *self._target_sources])
 
     def relies_on(self) -> list[str]:
         return list(self.by) if self.method == "keys" else []
@@ -112,8 +131,9 @@ class MergeNode(PreparationNode, AimedNode):
         """The input whose row numbers the result keeps, so that one target never lands in two folds."""
 
         def claim(side: int) -> tuple[bool, int]:
-            target = self.target_in(inputs[side].schema)
-            has_target = target is not None and target.name not in self.by
+            schema = inputs[side].schema
+            names = [target.name] if (target := self.target_in(schema)) else self._target_sources
+            has_target = any(name in schema and name not in self.by for name in names)
             return has_target, int(np.count_nonzero(inputs[side].originals()))
 
         return 0 if self.join == "anti" else max(range(len(inputs)), key=claim)
@@ -164,6 +184,7 @@ class MergeNode(PreparationNode, AimedNode):
             numbers[numbers < 0] = spare + np.arange(np.count_nonzero(numbers < 0))
             index = pd.Index(numbers, copy=False)
         taken = {name for table in inputs for name in table.schema.names}
+        telling = {key for table in inputs for key in self.telling_fields(table).intersection(keys)}
         fields: dict[str, Field] = {}
         frames, recipe, notes, changed = [], list[Applied](), [], list[str]()
         for side, table in enumerate(inputs[:1] if self.join == "anti" else inputs):
@@ -173,8 +194,11 @@ class MergeNode(PreparationNode, AimedNode):
                 taken.add(names[name])
                 message = _("“{name}” of input {number} is now “{new}”, since its name was taken.")
                 notes.append(message.format(name=name, number=side + 1, new=names[name]))
+            is_spoilt = side != main and _is_picked_by(telling, table, keys)
             for name, new in names.items():
                 fields[new] = _joined(table.schema[name], new, list(fields.values()))
+                if is_spoilt and name not in keys and fields[new].role is Role.INPUT:
+                    fields[new] = made_from_target(fields[new])
             frame = (
                 table.frame.drop(columns=keys if side else []).rename(columns=names).reset_index(drop=True)
             )
@@ -195,6 +219,14 @@ class MergeNode(PreparationNode, AimedNode):
             Schema(fields.values()), frame.set_axis(index), tuple(recipe), balanced=inputs[main].balanced
         )
         return with_remeasured_fields(made, changed), notes
+
+
+def _is_picked_by(telling: set[str], table: Table, keys: list[str]) -> bool:
+    """Whether the keys that tell the target decide which of the table's records is the match."""
+    if not telling:
+        return False
+    others = [key for key in keys if key not in telling]
+    return not others or bool(table.frame.duplicated(others).sum() > table.frame.duplicated(keys).sum())
 
 
 def _joined(field: Field, name: str, earlier: list[Field]) -> Field:

@@ -1,19 +1,30 @@
 """A modeling node for each learner. It passes its records on, scored."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated
 
 import numpy as np
+import pydantic
 
-from workbench.data.fields import Level, Role
-from workbench.data.table import Table, by_row_number
+from workbench.data.fields import Level, Role, Schema
+from workbench.data.table import Table
 from workbench.errors import WorkbenchError
-from workbench.evaluation.cross_validation import as_estimate, cross_validate
-from workbench.evaluation.provenance import training_digest
+from workbench.evaluation.cross_validation import (
+    as_estimate,
+    cross_validate,
+    fit_for_folds,
+    is_steered,
+    steered_by_these_records,
+)
+from workbench.evaluation.provenance import knowing_its_records
 from workbench.evaluation.results import Scoring
 from workbench.language import _
-from workbench.models.model import Learner, scored_fields
-from workbench.nodes.scoring import ScoringNode
+from workbench.models.model import Learner, Model, scored_fields
+from workbench.nodes.scoring import ScoringNode, with_scores
+from workbench.settings import Shown
 from workbench.steps.refitting import traced
+from workbench.steps.witnesses import Witnesses
 from workbench.stream.node import Context, Result
 from workbench.task import Task
 
@@ -21,6 +32,16 @@ _SCORING_SHARE = 0.05
 
 
 class ModelingNode(ScoringNode, Learner):
+    edited_on: Annotated[tuple[Witnesses, ...], Shown(editor="hidden")] = pydantic.Field(
+        (), exclude_if=lambda witnesses: not witnesses
+    )
+    """The records that were in view when its tree was edited by hand."""
+
+    def edited_on_too(self, model: Model) -> tuple[Witnesses, ...]:
+        """`edited_on` after a further edit of this model."""
+        earlier = self.edited_on if is_steered(self) else ()
+        return tuple(dict.fromkeys(filter(None, (*earlier, model.witnesses))))
+
     def label(self) -> str:
         return self.model_name or super().label()
 
@@ -29,42 +50,39 @@ class ModelingNode(ScoringNode, Learner):
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         (table,) = inputs
-        folds = self.requested_folds
+        folds, fit = self.requested_folds, fit_for_folds(self)
+        saw_tests = is_steered(self) and any(each.are_held_out(table) for each in self.edited_on)
+        if saw_tests and self._feeds_model:
+            raise steered_by_these_records()
         learning = context.task.part(0.0, 1 - _SCORING_SHARE)
         model = self.fit(table, learning.part(0.0, 1 / (1 + folds)))
-        model = model.with_recipe(table).model_copy(update={"training_digest": training_digest(model, table)})
+        model = knowing_its_records(model.with_recipe(table), _undivided(table) if saw_tests else table)
         notes, cross_validated = model.notes, None
         if folds:
             try:
                 cross_validated = cross_validate(
-                    table, model.target, self.fit, folds, learning.part(1 / (1 + folds), 1.0)
+                    table, model.target, fit, folds, learning.part(1 / (1 + folds), 1.0)
                 )
                 model = model.model_copy(update={"estimate": as_estimate(cross_validated)})
             except WorkbenchError as error:
                 notes += (_("Cross-validation was not possible: {reason}").format(reason=error),)
         scored = model.score(table, context.task.part(1 - _SCORING_SHARE, 1.0))
-        scoring = Scoring(scored.schema.names[len(table.schema)], model, table, self.fit, cross_validated)
+        scoring = Scoring(
+            scored.schema.names[len(table.schema)], model, table, fit, cross_validated, saw_tests
+        )
         return Result(self._passed_on(scored, table), model, notes=notes, scorings=(scoring,))
 
     def _passed_on(self, scored: Table, table: Table) -> Table:
         """Scores that no later model sees are not worth learning again: a fold gets them as they are."""
         if self._feeds_model:
             return traced(scored, [table], self.remake, learns=True)
-        added = [
-            (field, scored.frame[field.name]) for field in scored.schema if field.name not in table.schema
-        ]
-
-        def carry(inputs: Sequence[Table], task: Task) -> Table:
-            (made,) = inputs
-            for field, column in added:
-                made = made.with_column(field, by_row_number(column, made.frame.index).array)
-            return made
-
-        return traced(scored, [table], carry)
+        names = scored.schema.names[len(table.schema) :]
+        return traced(scored, [table], lambda again, _task: with_scores(again[0], scored, names))
 
     def remake(self, inputs: Sequence[Table], task: Task) -> Table:
         (table,) = inputs
-        return self.fit(table.take(table.training_rows()), task).score(table, task)
+        fit = fit_for_folds(self) if table.withheld is not None and len(table.withheld) else self.fit
+        return fit(table.take(table.training_rows()), task).score(table, task)
 
     def sketch(self, inputs: Sequence[Table], context: Context) -> Table:
         (table,) = inputs
@@ -74,6 +92,10 @@ class ModelingNode(ScoringNode, Learner):
             for field in scored_fields(self.prefix, self.model_name or target.name, target, table.schema):
                 table = table.with_column(field, np.nan)
         return table
+
+
+def _undivided(table: Table) -> Table:
+    return replace(table, schema=Schema(field for field in table.schema if field.role is not Role.PARTITION))
 
 
 def modeling_node(learner: type[Learner]) -> type[ModelingNode]:

@@ -1,18 +1,19 @@
 """The model nugget: a built model, frozen, that scores whatever comes in."""
 
-from collections.abc import Sequence
-from typing import Annotated, ClassVar
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Annotated, ClassVar, Self
 
 from workbench.data.table import Table
-from workbench.evaluation.provenance import frozen_scoring
+from workbench.evaluation.provenance import frozen_scoring, saw_any, saw_held_out
 from workbench.language import N_
 from workbench.models.storage import AnyModel
-from workbench.nodes.scoring import ScoringNode, built_again
+from workbench.nodes.scoring import ScoringNode, built_again, with_scores, without_its_nodes
 from workbench.settings import Shown
-from workbench.steps.recipe import raw_names
+from workbench.steps.recipe import prepared, raw_names, twin_in
 from workbench.steps.refitting import traced
 from workbench.steps.step import as_declared
-from workbench.stream.node import Context, Result
+from workbench.stream.node import Context, Node, Palette, Result
 from workbench.task import Task
 
 
@@ -30,14 +31,24 @@ class NuggetNode(ScoringNode):
     passes_prepared: Annotated[bool, Shown(editor="hidden")] = True
     """Whether the fields that the model's own steps make or change go on too."""
 
+    _precedes_learner: bool = False
+
     def label(self) -> str:
         return self.model.name
 
     def remark(self) -> str:
         return self.model.summary()
 
+    def ahead_of(self, downstream: Iterable[Node]) -> Self:
+        later = list(downstream)
+        node = super().ahead_of(later)
+        node._precedes_learner = any(
+            each.palette is Palette.MODELING and not isinstance(each, NuggetNode) for each in later
+        )
+        return node
+
     def fingerprint(self) -> str:
-        return f"{self.model.fingerprint} {self.passes_prepared} {self._feeds_model}"
+        return f"{self.model.fingerprint} {self.passes_prepared} {self._feeds_model} {self._precedes_learner}"
 
     def relies_on(self) -> list[str]:
         return raw_names(self.model.steps, (field.name for field in self.model.used_fields))
@@ -46,17 +57,33 @@ class NuggetNode(ScoringNode):
         table = self.model.prepared(inputs[0], context.task)
         fields = tuple(as_declared(field, table.schema) for field in self.model.inputs)
         scored = self.model.model_copy(update={"inputs": fields}).score(table, context.task)
-        scoring = frozen_scoring(scored.schema.names[len(table.schema)], self.model, table)
-        passed_on = table if self.passes_prepared else inputs[0]
-        for name in scored.schema.names[len(table.schema) :]:
-            passed_on = passed_on.with_column(scored.schema[name], scored.frame[name].array)
-        if self._feeds_model and (scoring.learnt_from is not None or scoring.saw_some):
-            passed_on = traced(passed_on, inputs, self._relearnt, learns=True)
-        return Result(passed_on, self.model, scorings=(scoring,))
+        names = scored.schema.names[len(table.schema) :]
+        scoring = frozen_scoring(names[0], self.model, table)
+        passed_on = with_scores(table if self.passes_prepared else inputs[0], scored, names)
+        learnt = [step for step in self.model.steps if step.learnt]
+        lacks_nodes = not all(twin_in(inputs[0], step) for step in learnt)
 
-    def _relearnt(self, inputs: Sequence[Table], task: Task) -> Table:
-        """On the records that the model learnt from, its scores would give their targets away."""
-        (table,) = inputs
-        if any(field.name not in table.schema for field in (*self.model.inputs, self.model.target)):
-            table = self.model.prepared(table, task)
-        return built_again(self.model, table, task).score(table, task)
+        def unspoilt(again: Sequence[Table], task: Task) -> Table:
+            """What the model learnt from held-out records would give their targets away to a later one."""
+            if lacks_nodes and not again[0].training_rows().all():
+                raise without_its_nodes(self.model)
+            ready = self._prepared_as_here(again[0], lacks_nodes, task)
+            if self._feeds_model:
+                return built_again(self.model, ready, task).score(ready, task)
+            return with_scores(ready, scored, names)
+
+        if (self._feeds_model or (self._precedes_learner and learnt)) and saw_any(scoring, table):
+            if saw_held_out(self.model, table):
+                passed_on = unspoilt(inputs, context.task)
+            passed_on = traced(passed_on, inputs, unspoilt, learns=True)
+        return Result(
+            passed_on, self.model, scorings=(replace(scoring, fit=None) if lacks_nodes else scoring,)
+        )
+
+    def _prepared_as_here(self, table: Table, lacks_nodes: bool, task: Task) -> Table:
+        """With what the nodes before it have learnt this time, in place of the model's own figures."""
+        if lacks_nodes:
+            return self.model.prepared(table, task)
+        steps = (twin_in(table, step) if step.learnt else step for step in self.model.steps)
+        names = (field.name for field in (*self.model.inputs, self.model.target))
+        return prepared(table, [step for step in steps if step], names, task)

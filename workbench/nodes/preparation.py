@@ -16,8 +16,9 @@ from workbench.data.table import Table, no_target
 from workbench.data.values import numbers
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _, ngettext
+from workbench.steps.recipe import made_from, steps_of
 from workbench.steps.refitting import traced
-from workbench.steps.step import Bench, Step
+from workbench.steps.step import Bench, Step, tells_target
 from workbench.stream.node import Context, Node, Palette, Result
 from workbench.task import Task
 
@@ -64,6 +65,12 @@ class AimedNode(Node):
             field = schema[str(self._later_target)]
             return field if field.role is Role.TARGET else as_target(field)
         return next(iter(schema.with_role(Role.TARGET)), None)
+
+    def telling_fields(self, table: Table) -> set[str]:
+        """The target, and the fields that would give it away."""
+        later = self._later_target
+        offspring = {later, *made_from(steps_of(table), later)} if later else set()
+        return {field.name for field in table.schema if field.name in offspring or tells_target(field)}
 
     def field_or_target(self, name: str | None, schema: Schema) -> Field:
         field = self.target_in(schema) if name is None else schema[name]

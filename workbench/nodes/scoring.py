@@ -6,7 +6,11 @@ from typing import ClassVar, Self
 
 from workbench.data.fields import Role
 from workbench.data.profile import as_target
-from workbench.data.table import Table
+from workbench.data.table import Table, by_row_number
+from workbench.errors import WorkbenchError
+from workbench.evaluation.cross_validation import is_steered, steered_by_these_records
+from workbench.evaluation.provenance import saw_held_out
+from workbench.language import _
 from workbench.models.model import Model
 from workbench.stream.node import Node, Palette
 from workbench.task import Task
@@ -34,10 +38,20 @@ class ScoringNode(Node):
         return super().fingerprint() + " feeds a model" * self._feeds_model
 
 
+def with_scores(table: Table, scored: Table, names: Iterable[str]) -> Table:
+    """The table with these fields of the same records."""
+    for name in names:
+        column = by_row_number(scored.frame[name], table.frame.index)
+        table = table.with_column(scored.schema[name], column.array)
+    return table
+
+
 def built_again(model: Model, table: Table, task: Task) -> Model:
     """From this table's training records. Its inputs stay, unless a node before it may have chosen them."""
     target = table.schema[model.target.name]
     if not (model.after_learning and target.role is Role.TARGET):
+        if model.after_learning and saw_held_out(model, table):
+            raise without_its_nodes(model)
         inputs = {field.name for field in model.inputs}
         fields = (
             field.model_copy(update={"role": Role.INPUT if field.name in inputs else Role.NONE})
@@ -45,4 +59,14 @@ def built_again(model: Model, table: Table, task: Task) -> Model:
             if field.role is not Role.PARTITION
         )
         table = table.with_fields(*fields, as_target(target))
+    if is_steered(model.learner) and saw_held_out(model, table):
+        raise steered_by_these_records()
     return model.learner.fit(table.take(table.training_rows()), task)
+
+
+def without_its_nodes(model: Model) -> WorkbenchError:
+    message = _(
+        "The nodes that prepared the fields of “{model}” learnt from these records, so they cannot test "
+        "a later model. Put those nodes and the Type node before it, or give the later model its own branch."
+    )
+    return WorkbenchError(message.format(model=model.name))

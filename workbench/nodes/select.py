@@ -1,16 +1,27 @@
 """The Select node."""
 
-from collections.abc import Sequence
-from typing import Annotated, ClassVar, Literal
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Annotated, ClassVar, Literal, Self
 
 import pydantic
 
 from workbench.data.table import Table
-from workbench.language import N_
+from workbench.errors import WorkbenchError
+from workbench.language import N_, _
+from workbench.nodes.outputs import JudgingNode
 from workbench.nodes.preparation import PreparationNode, kept
-from workbench.settings import Shown
+from workbench.settings import Frozen, Shown
 from workbench.steps.expressions import fields_named, rows_where
-from workbench.stream.node import Context, Palette, Result
+from workbench.steps.witnesses import Witnesses
+from workbench.stream.node import Context, Node, Palette, Result
+
+
+class Learnt(Frozen):
+    """The parts of a condition that come from a model, and the records that it learnt them from."""
+
+    clauses: tuple[str, ...]
+    witnesses: Witnesses
 
 
 class SelectNode(PreparationNode):
@@ -30,10 +41,34 @@ class SelectNode(PreparationNode):
         "", title=N_("Condition"), description=N_("For example: age >= 18 AND region IN ('north', 'east')")
     )
 
+    learnt_from: Annotated[Learnt | None, Shown(editor="hidden")] = pydantic.Field(
+        None, exclude_if=lambda learnt: not learnt
+    )
+
+    def ahead_of(self, downstream: Iterable[Node]) -> Self:
+        """Where the condition came from matters only while some of it stands, and a figure may follow."""
+        if self.learnt_from is None or (
+            any(clause in self.condition for clause in self.learnt_from.clauses)
+            and any(each.palette is Palette.MODELING or isinstance(each, JudgingNode) for each in downstream)
+        ):
+            return self
+        return self.model_copy(update={"learnt_from": None})
+
     def relies_on(self) -> list[str]:
         return fields_named(self.condition)
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         (table,) = inputs
         rows = rows_where(self.condition, table, context.task)
-        return kept(table, rows if self.mode == "include" else ~rows)
+        result = kept(table, rows if self.mode == "include" else ~rows)
+        if self.learnt_from is None or not self.learnt_from.witnesses.among(table).any():
+            return result
+        # Another tree has no such branch, so a fold cannot make this choice again.
+        if self.learnt_from.witnesses.are_held_out(table):
+            message = _(
+                "A Select node's condition was learnt from these records, so they cannot test a model. "
+                "Put a Partition node before the tree that it came from, and generate the Select again."
+            )
+            raise WorkbenchError(message)
+        assert result.table is not None
+        return replace(result, table=self.learnt(result.table, inputs))

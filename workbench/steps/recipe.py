@@ -104,6 +104,10 @@ def are_twins(step: Step, other: Step) -> bool:
     return (other.learnt and step.learnt) or other.model_copy(update={"sources": step.sources}) == step
 
 
+def twin_in(table: Table, step: Step) -> Step | None:
+    return next((other for other in steps_of(table) if are_twins(step, other)), None)
+
+
 def _rewound(table: Table, twins: Iterable[Applied], raw: Iterable[str]) -> Bench:
     """The table with the raw fields as the first of the twins found them."""
     bench, wanted = Bench(table), set(raw)

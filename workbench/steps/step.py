@@ -72,7 +72,10 @@ class Bench:
         declared = tuple(as_declared(field, schema) for field in step.sources)
         column = step.model_copy(update={"sources": declared}).values(read, task).rename(step.name)
         field = step.described(column, schema)
-        if step.name not in schema and any(tells_target(schema[name]) for name in step.reads):
+        telling = [schema[name] for name in step.reads if tells_target(schema[name])]
+        if step.name in schema:  # an input may be filled in by a model, though not by the target itself
+            telling = [each for each in telling if field.role is Role.INPUT and not each.scored]
+        if telling:
             field = made_from_target(field)
         self.put(field, column)
         self.applied.append(Applied(step, read))

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSlider, QStyle, QVBoxLayout, QWidget
 
 from workbench.data.table import Table
+from workbench.evaluation.cross_validation import is_steered
 from workbench.evaluation.pruning_curve import PruningCurve, pruning_curves
 from workbench.gui.background import Background
 from workbench.gui.views import wording
@@ -226,10 +227,10 @@ def _remark(curve: PruningCurve) -> str:
         parts.append(
             _("Cross-validating: {done} of {folds} folds…").format(done=curve.folds_done, folds=curve.folds)
         )
+    elif curve.refusal:
+        parts.append(curve.refusal)
     elif len(curve.stops) == 1:
         parts.append(_("Every setting gives the same tree."))
-    elif curve.model.learner.edits:
-        parts.append(
-            _("Your edits are made in every fold, and flatter the error if these records suggested them.")
-        )
+    elif is_steered(curve.model.learner):
+        parts.append(_("The folds leave your edits out, since you made them with these records in view."))
     return " ".join(parts)
