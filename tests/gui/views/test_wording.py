@@ -1,7 +1,7 @@
 import pytest
 
 from workbench.data.fields import Field, Level, Storage
-from workbench.gui.views.wording import count_text, percent, phrases
+from workbench.gui.views.wording import abridged, count_text, percent, phrases
 from workbench.models.conditions import Condition, merged
 
 AGE = Field(name="Age", storage=Storage.REAL, level=Level.CONTINUOUS)
@@ -17,6 +17,27 @@ def test_conditions_on_one_field_become_a_range_or_a_set():
         Condition(CITY, "in", CITY.values[:2]),
     ]
     assert phrases(merged(conditions)) == ["30.5 < Age ≤ 50", "City ∈ {北京, “Paris, Texas”}"]
+
+
+@pytest.mark.parametrize(
+    ("threshold", "extent", "text"),
+    [
+        (48.0, (0, 90), "48"),
+        (0.0, (-1, 1), "0"),
+        (1234.5678, (0, 5000), "1234.5678"),
+        (0.12345678901234567, (0, 1), "0.123456…"),
+        (-0.29999999999999993, (None, None), "-0.299999…"),
+        (0.0001234567890123, (0, 1), "0.000123456…"),
+        (123456789.12345678, (0, 1e9), "123456789.1…"),
+        (1.2345678901234e-07, (0, 1), "1.23456…e-07"),
+        (1000.0001234567891, (1000, 1000.002), "1000.00012345…"),
+    ],
+)
+def test_a_long_threshold_is_cut_short_and_never_rounded(threshold, extent, text):
+    field = AGE.model_copy(update=dict(zip(("low", "high"), extent, strict=True)))
+    condition = Condition(field, "<=", (threshold,))
+    assert phrases([abridged(condition)]) == [f"Age ≤ {text}"]
+    assert float(phrases([condition])[0].split()[-1]) == threshold
 
 
 def test_a_range_keeps_which_ends_are_included():

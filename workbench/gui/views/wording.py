@@ -12,7 +12,38 @@ from workbench.language import _, ngettext
 from workbench.models.conditions import Condition
 
 NOTHING = "–"
+_THRESHOLD_DIGITS = 6
 _SIGNS = {"<=": "≤", "<": "<", ">": ">", ">=": "≥"}
+
+
+class _Abridged(Condition):
+    @property
+    def operand_texts(self) -> list[str]:
+        exact = super().operand_texts
+        if self.operator == "in" or self.field.is_date:
+            return exact
+        return [_first_digits(text, self.field) for text in exact]
+
+
+def abridged(condition: Condition) -> Condition:
+    """The same condition, but a long threshold is written as its first digits and an ellipsis.
+
+    It is never rounded: that would name another threshold, and put some records on the wrong side of it.
+    """
+    return _Abridged(condition.field, condition.operator, condition.values, condition.or_missing)
+
+
+def _first_digits(text: str, field: Field) -> str:
+    """Enough of them to tell numbers apart even where a field's values lie close together."""
+    digits, e, exponent = text.partition("e")
+    whole, _point, decimals = digits.partition(".")
+    if not decimals.strip("0"):
+        return text
+    scale = abs(float(text))
+    if field.low is not None and field.high is not None and field.low < field.high:
+        scale = min(scale, field.high - field.low)
+    kept = max(_THRESHOLD_DIGITS - 1 - math.floor(math.log10(scale)) + int(exponent or 0), 1)
+    return f"{whole}.{decimals[:kept]}…{e}{exponent}" if len(decimals) > kept + 2 else text
 
 
 def branch_text(condition: Condition) -> str:

@@ -71,7 +71,7 @@ class Ranking(PaintedRows):
         if entry.split.branches > 2:
             return _("{count:,} branches").format(count=entry.split.branches)
         sides = entry.split.conditions([entry.described], range(2 if entry.split.groups else 1))
-        return " | ".join(map(wording.branch_text, sides))
+        return " | ".join(wording.branch_text(wording.abridged(side)) for side in sides)
 
     def row_text(self, row: int) -> str:
         entry = self.entries[row]

@@ -40,7 +40,7 @@ class RuleSheet:
         self.phrases = []
         for rule in rules:
             task.check()
-            self.phrases.append(wording.phrases(rule.conditions) or [_("All records")])
+            self.phrases.append(wording.phrases(map(wording.abridged, rule.conditions)) or [_("All records")])
         self._searchable = [
             "\n".join([prediction, *phrases]).casefold()
             for prediction, phrases in zip(self.predictions, self.phrases, strict=True)

@@ -34,6 +34,7 @@ class Facts:
         for node in range(len(tree)):
             task.check()
             if condition := model.condition(node, subject.trial):
+                condition = wording.abridged(condition)
                 self.branches.append(_branch_label(condition))
                 self.conditions.append(wording.condition_text(condition))
             split = model.split_field(node, subject.trial)
