@@ -56,15 +56,15 @@ def walk_through(window: MainWindow) -> Iterator[tuple[str, QWidget]]:
     yield "target", question
     question.build_button.click()
     built = _settled(window).workspace.current
-    window.views.selection.pick(NodePick(5))
+    window.results.views.selection.pick(NodePick(5))
     yield "selection", _settled(window)
 
-    window.views.selection.pick(NodePick(0))
+    window.results.views.selection.pick(NodePick(0))
     window.docks.bring_forward(window.docks.inspector)
     yield "inspector", _settled(window).docks.inspector
     window.docks.go_back()
 
-    window.edit_node(built, window.presenter.builder)
+    window.edit_node(built, window.results.presenter.builder)
     dialog = _settled(window).findChild(NodeDialog)
     dialog.control("output").set_value("rules")
     yield "settings", _settled(window).findChild(NodeDialog)

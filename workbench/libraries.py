@@ -6,7 +6,7 @@ Import them from here, with `from __future__ import annotations` so that signatu
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["load_libraries", "pa", "pc", "pd"]
+__all__ = ["pa", "pc", "pd"]
 
 
 class _Deferred:
@@ -18,14 +18,9 @@ class _Deferred:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):  # whoever inspects a module's contents is not using them
             raise AttributeError(name)
-        load_libraries()
+        import_module("pandas")  # which loads Arrow: threads that took them in different orders could clash
         found = vars(self)[name] = getattr(import_module(self._module), name)
         return found
-
-
-def load_libraries() -> None:
-    """Always by way of pandas, which loads Arrow: threads that took them in different orders could clash."""
-    import_module("pandas")
 
 
 if TYPE_CHECKING:  # PyInstaller finds them here too

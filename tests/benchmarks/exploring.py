@@ -146,7 +146,7 @@ def time_window(frame, folder):
     print(f"\n{'Longest pause, ms':22}{'clock':>8}{'CPU':>8}")
     for name, node_id in nodes.items():
         print(f"{name:22}" + "".join(f"{1000 * each:8.0f}" for each in longest_pause(node_id)))
-        assert window.outputs.node_id == node_id
+        assert window.results.outputs.node_id == node_id
     document.history.setClean()
 
 

@@ -47,7 +47,7 @@ OURS = [sys.executable, "-c", WATCHED.format(binding="PySide6", module="workbenc
 DEMO = [
     sys.executable,
     "-c",
-    WATCHED.format(binding="PySide6", module="workbench", ready="window.presenter.model"),
+    WATCHED.format(binding="PySide6", module="workbench", ready="window.results.presenter.model"),
 ]
 ORANGE = ["-c", WATCHED.format(binding="PyQt6", module="Orange.canvas", ready="True")]
 

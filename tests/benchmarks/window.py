@@ -6,6 +6,7 @@ Run it on a screen, real or virtual (`xvfb-run -s "-screen 0 1366x768x24"`), wit
 """
 
 import argparse
+import shutil
 import tempfile
 import time
 from functools import partial
@@ -100,7 +101,7 @@ def time_many_rows(window, folder, rows):
     )
     measure("Cancelling", running.stop, until=lambda: wait_for_jobs(0))
     measure("Fitting C5.0 and showing the results", lambda: running.run(document))
-    header = window.views.table.grid.header
+    header = window.results.views.table.grid.header
     heading = QPoint(header.sectionViewportPosition(1) + 20, 8)
     measure(
         "Sorting the table",
@@ -108,6 +109,10 @@ def time_many_rows(window, folder, rows):
     )
     measure("Opening the Type dialog", lambda: window.edit_node(document, ids[1]))
     window.findChild(NodeDialog).reject()
+
+    for key in ("chaid", "quest", "cart"):
+        learner = document.stream.add(NODES[key](), after=ids[2])
+        measure(f"Fitting {NODES[key].title}", partial(running.run, document, [learner]))
 
     running.run(document, [document.stream.add(NODES["c50"](trials=10), after=ids[2])])
     QTest.qWait(1500)
@@ -123,7 +128,7 @@ def time_large_tree(window, folder):
     grown_out = NODES["cart"](max_depth=200, pruning="none", min_parent=2, min_child=1)
     document, _ids = chain(window, source_for(noisy), TYPED, grown_out, TableNode())
     measure("Fitting and drawing a large tree", lambda: window.running.run(document))
-    model, diagram = window.presenter.model, window.views.tree.diagram
+    model, diagram = window.results.presenter.model, window.results.views.tree.diagram
     print(f"That tree has {len(model.trees[0]):,} nodes")
     measure("Unfolding all of it", lambda: diagram.unfold(~model.trees[0].is_leaf))
     for suffix in ("svg", "pdf"):
@@ -133,11 +138,18 @@ def time_large_tree(window, folder):
         measure("Adding it to the stream", window.manager.models.send_current)
     saved_by = time.time() + 2
     measure("Autosaving", lambda: None, until=lambda: time.time() > saved_by and not is_at_work(window))
+    shutil.copytree(next(folder.glob("autosave/*/")), folder / "autosave" / "crashed")
+    window.commands.select_all.trigger()
+    measure("Copying all of it", window.commands.copy.trigger)
+    measure("Pasting that", window.commands.paste.trigger)
+    document.history.undo()
+    QApplication.clipboard().clear()
     document.path = file = folder / "large.stream"
     measure("Saving the stream", lambda: workspace.save(document))
     print(f"That file has {file.stat().st_size / 2**20:.0f} MB")
     workspace.close(document)
     measure("Opening it again", lambda: workspace.open(file))
+    measure("Bringing it back after a crash", window.recovery.restore)
     save_model(model, folder / "large.model")
     measure("Loading the tree from a model file", lambda: window.opener.open(folder / "large.model"))
 

@@ -127,7 +127,7 @@ class RandomUser:
             if item.mark is Mark.DONE:
                 assert user.document.finished[node_id].key == now[node_id]
                 self.kinds_run.add(item.placed.node.key)
-        presenter = self.window.presenter
+        presenter = self.window.results.presenter
         if presenter.builder and not presenter.is_stale:
             assert not user.document.has_stale_model(presenter.builder)
             if built := user.document.finished.get(presenter.builder):  # not after Delete and Undo
@@ -226,7 +226,7 @@ class RandomUser:
 
     def steer(self):
         """Tries another size of the tree, or changes it at any node."""
-        docks, selection, random = self.window.docks, self.window.views.selection, self.random
+        docks, selection, random = self.window.docks, self.window.results.views.selection, self.random
         docks.bring_forward(docks.inspector)
         self.user.wait_for_run()
         if selection.subject and (model := selection.subject.tree_model) and not model.is_rule_set:
@@ -240,7 +240,7 @@ class RandomUser:
                 for slider in docks.inspector.findChildren(QSlider):
                     if slider.isVisible() and slider.isEnabled():
                         slider.setValue(random.randint(0, slider.maximum()))
-        if self.window.inspecting.panel.why.finding is None:
+        if self.window.results.inspecting.panel.why.finding is None:
             self.user.wait_for_run()  # for Split On's dialog
         if random.random() < 0.7:
             docks.go_back()

@@ -5,7 +5,7 @@ from workbench.nodes.auto_model import AutoModelNode
 
 def test_the_leaderboard_fills_and_a_row_becomes_a_node(user, tmp_path):
     ids = user.given(csv_source(customers(), tmp_path / "c.csv"), target("buys"), AutoModelNode(others=False))
-    outputs, early = user.window.outputs, []
+    outputs, early = user.window.results.outputs, []
     user.window.running.advanced.connect(
         lambda _run, status: status.interim and early.append(outputs.panel.report)
     )
@@ -22,4 +22,4 @@ def test_the_leaderboard_fills_and_a_row_becomes_a_node(user, tmp_path):
     (added,) = user.graph.nodes.keys() - set(ids)
     node = user.graph.nodes[added].node
     assert (node.key, node.max_depth, list(user.graph.inputs(added))) == ("cart", 3, [ids[1]])
-    assert user.window.presenter.model.learner.max_depth == 3
+    assert user.window.results.presenter.model.learner.max_depth == 3

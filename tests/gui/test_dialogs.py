@@ -163,7 +163,7 @@ def test_custom_priors_start_equal_and_can_be_typed(user):
     type_in_cell(dialog.control("custom_priors").view, 1, 0, "0.1")
     user.push(dialog.buttons["run"])
     user.wait_for_run()
-    assert [each.prior for each in user.window.presenter.model.learner.custom_priors] == [0.5, 0.1]
+    assert [each.prior for each in user.window.results.presenter.model.learner.custom_priors] == [0.5, 0.1]
 
 
 def test_a_nugget_s_dialog_points_out_inputs_that_the_data_lacks(user):

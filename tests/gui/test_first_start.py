@@ -38,7 +38,7 @@ def test_an_example_runs_from_the_welcome_and_explains_itself(user, example):
     click_card(user, example.title)
     user.wait_for_run()
     runnable = {each for each, placed in user.graph.nodes.items() if not placed.node.files_written()}
-    assert user.document.finished.keys() == runnable and user.window.presenter.model.size > 1
+    assert user.document.finished.keys() == runnable and user.window.results.presenter.model.size > 1
     assert user.window.docks.tree.isVisible() and not user.window.welcome.isVisible()
     told = " ".join(comment.text for comment in user.graph.comments.values())
     assert any(origin in told for origin in ("Synthetic data", "CC BY 4.0", "Han and Kamber"))
@@ -58,7 +58,7 @@ def test_the_lesson_leads_to_the_gain_that_it_quotes(user):
     user.wait_for_run()
     user.come_back()
     user.press("Ctrl+I")
-    labels = user.window.inspecting.panel.findChildren
+    labels = user.window.results.inspecting.panel.findChildren
     user.wait(lambda: any("age" in each.text() and "0.2467" in each.text() for each in labels(QLabel)))
 
 
@@ -138,7 +138,7 @@ def test_an_empty_output_dock_does_not_cover_the_next_examples_tree(user):
     for title in ("Loans", "Shop"):
         click_card(user, title)
         user.wait_for_run()
-    assert not user.window.views.tree.visibleRegion().isEmpty()
+    assert not user.window.results.views.tree.visibleRegion().isEmpty()
 
 
 def test_f1_explains_the_node_on_the_canvas_in_the_palette_or_in_its_dialog(user):
@@ -194,7 +194,7 @@ def test_the_walk_through_gives_the_figures_that_it_quotes(user):
             figures = results(user, "analysis")[0].output.evaluations[0].headline.figures
             assert f"{figures.accuracy:.1%} of the {figures.total} test" in page
             assert f"would get {figures.baseline_accuracy:.1%}" in page
-            assert f"has {user.window.presenter.model.size} leaves" in page
+            assert f"has {user.window.results.presenter.model.size} leaves" in page
         elif name == "inspector":
             assert any("0.2441" in each.text() for each in widget.findChildren(QLabel)) and "0.2441" in page
         elif name == "scoring":

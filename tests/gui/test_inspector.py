@@ -27,7 +27,7 @@ class Inspection:
     def __init__(self, user, *nodes):
         self.user, self.window = user, user.window
         self.ids = user.given(*nodes, AnalysisNode(cross_validate=False))
-        self.panel, self.tree = self.window.inspecting.panel, self.window.views.tree
+        self.panel, self.tree = self.window.results.inspecting.panel, self.window.results.views.tree
         user.run()
         self.press("Why?", self.tree)
 
@@ -193,7 +193,7 @@ def test_an_edit_that_no_longer_fits_says_so(user, tmp_path):
         stream.update(
             seen.ids[1], node=typed.changed(edits=(*typed.edits, FieldEdit(name="spend", role="none")))
         )
-    assert not seen.window.inspecting.split.isEnabled()
+    assert not seen.window.results.inspecting.split.isEnabled()
     user.run()
     seen.settle()
     assert "“spend” is no longer an input" in seen.panel.warning.text()
@@ -204,7 +204,7 @@ def test_an_edit_that_no_longer_fits_says_so(user, tmp_path):
 def test_the_views_follow_the_slider_and_keep_builds_that_tree(user, tmp_path, learner, classes):
     inputs, outcomes = mixed(1, 300, classes)
     seen = shop(user, tmp_path, learner, inputs.assign(y=outcomes), "y")
-    own, page, subject = seen.model, seen.panel.pruning, lambda: seen.window.views.selection.subject
+    own, page, subject = seen.model, seen.panel.pruning, lambda: seen.window.results.views.selection.subject
     seen.press("Live Pruning")
     QTest.keyClick(page.slider, Qt.Key.Key_Home)
     seen.settle()
@@ -232,16 +232,16 @@ def test_boosted_trials_and_nuggets_are_explained_but_not_edited(user, tmp_path)
     seen = shop(user, tmp_path, trials=4)
     seen.press("Next Trial", seen.tree)
     assert seen.panel.why.finding.scene.trial == 1
-    assert not seen.window.inspecting.split.isEnabled()
+    assert not seen.window.results.inspecting.split.isEnabled()
     seen.press("What Pruning Weighed")
     assert "expected to make" in seen.panel.why.pruning.toPlainText()
     with user.document.edit("Given") as stream:
-        nugget = stream.add(NuggetNode(model=seen.window.presenter.model), (400, 200), seen.ids[2])
+        nugget = stream.add(NuggetNode(model=seen.window.results.presenter.model), (400, 200), seen.ids[2])
     seen.window.running.run(user.document, [nugget])
     seen.settle()
-    assert seen.window.presenter.builder == nugget
+    assert seen.window.results.presenter.builder == nugget
     assert seen.panel.why.finding.ranking
-    assert "frozen" in seen.window.steering.obstacle
+    assert "frozen" in seen.window.results.steering.obstacle
 
 
 def test_a_node_that_was_deleted_and_brought_back_only_needs_a_run(user):
@@ -249,7 +249,7 @@ def test_a_node_that_was_deleted_and_brought_back_only_needs_a_run(user):
     with user.document.edit("Delete") as stream:
         stream.remove([seen.ids[-2]])
     seen.undo()
-    assert "Run it first" in seen.window.steering.obstacle
+    assert "Run it first" in seen.window.results.steering.obstacle
 
 
 def test_names_stay_text(user, tmp_path):

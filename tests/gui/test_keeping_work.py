@@ -45,7 +45,7 @@ def test_a_saved_stream_comes_back_whole_from_the_recent_files(open_window, tmp_
     user.window.commands.recent.actions()[0].trigger()
     user.wait_for_run()
     assert user.graph == graph and len(user.document.stream.models) == 1
-    assert [user.window.presenter.model] == list(user.document.stream.models.values())
+    assert [user.window.results.presenter.model] == list(user.document.stream.models.values())
     user.run()
     assert not user.document.modified
 
@@ -144,20 +144,27 @@ def test_opening_a_stream_whose_data_has_gone_offers_to_locate_it(user, tmp_path
     assert user.graph.files_read() == {tmp_path / "found.xls"} and not user.notice
 
 
+def recover(user):
+    user.window.recovery.restore()
+    user.window.workspace.files.wait()
+
+
 def test_a_killed_window_s_stream_is_recovered_once_and_a_living_one_s_never(open_window, tmp_path):
     user = open_window()
     with subprocess.Popen([sys.executable, "-c", EDIT_AND_WAIT, tmp_path / "home"]) as other:
         try:
             user.wait(lambda: autosaves(tmp_path) or other.poll() is not None)
-            user.window.recover()
+            recover(user)
             assert not user.graph.nodes
         finally:
             other.kill()
-    user.window.recover()
+    recover(user)
     assert [each.node for each in user.graph.nodes.values()] == [PartitionNode(testing=17)]
     assert user.document.modified and "brought back" in user.notice
     assert len(autosaves(tmp_path)) == 1
-    assert open_window().window.recovery.restore() == []
+    second = open_window()
+    recover(second)
+    assert not second.graph.nodes
     with user.answering("Don't Save"):
         user.window.close()
     assert not autosaves(tmp_path)
@@ -177,6 +184,6 @@ def test_a_damaged_autosave_is_set_aside(user, tmp_path):
     folder = tmp_path / "home" / "autosave" / "dead"
     folder.mkdir(parents=True)
     (folder / "one.json").write_text("[1")
-    user.window.recover()
+    recover(user)
     assert "could not be brought back" in user.notice
     assert (folder.parent / "one.damaged").read_text() == "[1"

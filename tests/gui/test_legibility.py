@@ -42,8 +42,8 @@ def test_running_a_last_node_after_a_model_shows_its_records(user):
     user.run()
     user.canvas.edits.add_after(DeriveNode(name="one", formula="1"), model)
     user.run()
-    assert "one" in user.window.views.table.table.schema.names
-    assert user.window.presenter.model
+    assert "one" in user.window.results.views.table.table.schema.names
+    assert user.window.results.presenter.model
 
 
 def test_the_stream_is_where_it_was_after_a_squeeze(user):
@@ -61,4 +61,4 @@ def test_a_run_with_nothing_new_keeps_the_model_on_show(user):
     user.run()
     user.scene.select([])
     user.run()
-    assert user.window.presenter.model.learner.key == "cart"
+    assert user.window.results.presenter.model.learner.key == "cart"

@@ -24,7 +24,7 @@ def ran(user, tmp_path):
         source = csv_source(customers() if frame is None else frame, tmp_path / "data.csv")
         ids = user.given(source, target("buys"), *nodes)
         user.run()
-        return user.window.outputs.panel, ids
+        return user.window.results.outputs.panel, ids
 
     return run
 
@@ -48,7 +48,7 @@ def generate(panel, starting):
 
 def test_the_hit_is_changed_from_the_dock_and_undone(user, ran):
     panel, ids = ran(PartitionNode(), NODES["cart"](), EvaluationNode())
-    assert in_front(user.window.docks.output) and user.window.presenter.model
+    assert in_front(user.window.docks.output) and user.window.results.presenter.model
     user.push(panel.tabs.group.button(4))
     pick(user, panel, "hit", "no")
     assert panel.chart.chart.title == "ROC for buys = no" and user.graph.nodes[ids[-1]].node.hit == "no"
@@ -75,7 +75,7 @@ def test_clicks_turn_between_the_tree_and_the_output(user, ran):
     assert user.window.minimumSizeHint().height() <= 700
     with user.document.edit("Delete") as stream:
         stream.remove([ids[3]])
-    assert user.window.outputs.panel.hint
+    assert user.window.results.outputs.panel.hint
 
 
 def test_bars_are_painted_where_the_pointer_reads_them_in_light_and_dark(user, ran):
@@ -133,7 +133,7 @@ def test_the_audit_generates_the_nodes_that_mend_the_data(user, ran):
     first = panel.sheet.visualRect(panel.sheet.model().index(0, 0)).center()
     double_click(panel.sheet.viewport(), first)
     user.wait_for_run()
-    assert user.window.outputs.panel.title.text() == "Histogram: spend"
+    assert user.window.results.outputs.panel.title.text() == "Histogram: spend"
 
 
 def test_a_distribution_generates_a_balance_node(user, ran):
@@ -157,7 +157,7 @@ def test_a_generated_node_feeds_the_model_in_one_step_of_undo(user, ran):
     audit = user.canvas.edits.add_after(AuditNode(), typed)
     user.run()
     before = user.graph
-    generate(user.window.outputs.panel, "Filler")
+    generate(user.window.results.outputs.panel, "Filler")
     (filler,) = user.graph.inputs(model)
     assert isinstance(user.graph.nodes[filler].node, FillerNode)
     assert set(user.graph.outputs(typed)) == {filler, audit}

@@ -118,7 +118,7 @@ def test_the_type_dialog_points_out_a_giveaway(user, source):
 def test_generate_from_a_tree(user, source):
     ids = user.given(source, target("buys"), NODES["c50"]())
     user.run()
-    views, made = user.window.views, []
+    views, made = user.window.results.views, []
     for position in range(3):
         menu = views.selection.menu(views.tree, NodePick(1), [])
         generate = next(each for each in menu.actions() if each.text() == "Generate")
@@ -147,7 +147,7 @@ def test_a_filter_of_the_fields_used_keeps_its_model_when_it_is_edited(user, sou
 def test_feature_selection_generates_a_filter_after_itself(user, source):
     ids = user.given(source, target("buys"), FeatureSelectionNode(keep="top", top=1))
     user.run()
-    panel = user.window.outputs.currentWidget()
+    panel = user.window.results.outputs.currentWidget()
     panel.generated.emit(panel.offers()[0][1])
     (added,) = user.graph.outputs(ids[2])
     user.run()

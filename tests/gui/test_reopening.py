@@ -22,7 +22,7 @@ def change(user, node_id):
 
 
 def test_a_saved_model_goes_stale_with_its_node(user, tmp_path):
-    model, presenter = user.given_students()[2], user.window.presenter
+    model, presenter = user.given_students()[2], user.window.results.presenter
     user.run()
     reopen(user, tmp_path / "first.stream")
     assert presenter.model and not presenter.is_stale
@@ -47,7 +47,7 @@ def built(user, tmp_path):
 def is_marked(user, node_id):
     """The docks and the canvas must agree."""
     user.wait_for_run()
-    is_stale = user.window.views.tree.stale_notice.isVisible()
+    is_stale = user.window.results.views.tree.stale_notice.isVisible()
     assert is_stale == (user.scene.nodes[node_id].mark is Mark.STALE)
     return is_stale
 
@@ -80,7 +80,7 @@ def test_undo_brings_a_deleted_model_back_as_stale_as_it_is(user, built, tmp_pat
     user.run()
     user.document.history.undo()
     reopen(user, tmp_path / "work" / "a.stream")
-    assert user.window.presenter.model.records > 100 and is_marked(user, built[3])
+    assert user.window.results.presenter.model.records > 100 and is_marked(user, built[3])
 
 
 def test_a_file_that_does_not_say_what_its_model_was_built_from_is_not_trusted(user, built, tmp_path):
@@ -96,4 +96,4 @@ def test_a_click_on_a_node_shows_its_saved_model(user, tmp_path):
     reopen(user, tmp_path / "two.stream")
     for node_id, key in ((first, "c50"), (second, "cart")):
         user.click(node_id)
-        assert user.window.presenter.model.learner.key == key
+        assert user.window.results.presenter.model.learner.key == key

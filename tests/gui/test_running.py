@@ -38,15 +38,15 @@ def test_a_run_fills_the_docks_and_the_manager(user):
     user.run()
     window = user.window
     assert set(marks(user, *ids)) == {Mark.DONE}
-    user.wait(lambda: (subject := window.views.selection.subject) and subject.analysis)
-    assert window.views.selection.subject.model is user.document.stream.models[ids[2]]
+    user.wait(lambda: (subject := window.results.views.selection.subject) and subject.analysis)
+    assert window.results.views.selection.subject.model is user.document.stream.models[ids[2]]
     assert (window.manager.models.count(), window.manager.outputs.count()) == (1, 2)
 
 
 def test_results_are_stale_after_a_change_of_setting_but_not_after_a_move(user):
     source, typed, learner, analysis, _table = user.given_students()
     user.run()
-    banner = user.window.views.tree.stale_notice
+    banner = user.window.results.views.tree.stale_notice
     user.drag(typed, (200, 170))
     assert not banner.isVisible()
     with user.document.edit("Edit") as stream:
@@ -58,7 +58,7 @@ def test_results_are_stale_after_a_change_of_setting_but_not_after_a_move(user):
     assert not banner.isVisible()
     user.tool("redo")
     user.run()
-    assert user.window.presenter.model.is_rule_set and not banner.isVisible()
+    assert user.window.results.presenter.model.is_rule_set and not banner.isVisible()
     assert user.document.statuses[source].reused
 
 
@@ -69,7 +69,7 @@ def test_a_changed_file_makes_results_stale(user, tmp_path):
     user.run()
     file.write_text("a,b\n1,2\n3,4\n")
     user.document.check_files()
-    assert marks(user, source) == [Mark.STALE] and user.window.presenter.is_stale
+    assert marks(user, source) == [Mark.STALE] and user.window.results.presenter.is_stale
 
 
 def test_a_failing_node_turns_red_and_names_cause_and_cure(user):
@@ -101,7 +101,7 @@ def test_deleting_a_running_node(user, gated):
     Gate.opened.set()
     user.wait_for_run()
     assert marks(user, gated[0], gated[2]) == [Mark.DONE, Mark.STALE]
-    assert user.window.presenter.is_stale
+    assert user.window.results.presenter.is_stale
 
 
 def test_a_run_of_another_stream_waits_its_turn(user, gated):
@@ -155,7 +155,7 @@ def test_a_dropped_file_asks_only_for_the_target_and_gives_a_tested_tree(user):
     user.wait_for_run()
     assert [each.name for each in user.window.workspace.documents] == ["学生"]
     assert set(marks(user, *user.graph.nodes)) == {Mark.DONE}
-    assert user.window.presenter.model.target.name == TARGET
+    assert user.window.results.presenter.model.target.name == TARGET
     assert all(user.canvas.viewport().rect().contains(user.spot(each)) for each in user.graph.nodes)
 
 
@@ -251,6 +251,6 @@ def test_a_file_that_has_gone_can_be_located(user, tmp_path):
 def test_the_example_runs_and_closes_without_a_question(user):
     user.open_file(examples.STUDENTS.path)
     user.wait_for_run()
-    assert user.window.presenter.model.size > 1
+    assert user.window.results.presenter.model.size > 1
     with user.answering():
         assert user.window.close()

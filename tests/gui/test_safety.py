@@ -34,6 +34,32 @@ Running.run = run_then_close
 raise SystemExit(app.start(None, demo=True))
 """
 
+USE_AT_ONCE = """
+import os, sys
+from workbench.gui import app
+from workbench.gui.status import StatusBar
+from workbench.nodes.registry import palette_nodes
+from workbench.stream.node import Palette
+
+def use_then_load(window, then, load=app._load_the_rest):
+    for tab in range(window.node_palette.tabs.count()):
+        window.node_palette.tabs.setCurrentIndex(tab)
+        window.grab()
+    kinds = [kind for tab in Palette for kind in palette_nodes(tab) if "path" not in kind.model_fields]
+    for kind in kinds:
+        window.tabs.canvas.append(kind())
+    window.grab()
+    assert len(window.workspace.current.graph.nodes) == len(kinds)
+    print(*sys.modules, flush=True)
+    load(window, then)
+
+app._load_the_rest = use_then_load
+app.FaultGuard.install = lambda guard: None
+sys.excepthook = lambda *fault: (sys.__excepthook__(*fault), os._exit(1))
+StatusBar.warm_up_learners = lambda bar: (print(*sys.modules, flush=True), os._exit(0))
+app.start()
+"""
+
 
 def test_the_program_outlives_a_fault_in_painting_and_ends_cleanly_in_the_middle_of_a_run():
     ended = subprocess.run(
@@ -44,12 +70,14 @@ def test_the_program_outlives_a_fault_in_painting_and_ends_cleanly_in_the_middle
     assert "IndexError" in Path(ended.stdout.strip()).read_text()
 
 
-def test_the_window_starts_without_the_heavy_libraries():
-    code = "import sys, workbench.gui.app, workbench.gui.window; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
-    ).stdout.split()
-    assert not {"numba", "sklearn", "scipy", "pyqtgraph", "duckdb", "openpyxl"} & set(loaded)
+def test_the_window_is_usable_without_the_heavy_libraries_and_then_loads_the_rest():
+    ended = subprocess.run([sys.executable, "-c", USE_AT_ONCE], capture_output=True, text=True, timeout=120)
+    assert ended.returncode == 0 and "Traceback" not in ended.stderr, ended.stderr
+    at_first, later = (set(line.split()) for line in ended.stdout.splitlines())
+    heavy = {"pandas", "pyarrow", "numba", "sklearn", "scipy", "pyqtgraph", "duckdb", "openpyxl"}
+    deferred = {"pandas", "workbench.gui.result_docks", "workbench.gui.dialogs.late"}
+    assert not at_first & (heavy | deferred)
+    assert later >= deferred
 
 
 @pytest.mark.qt_no_exception_capture

@@ -68,8 +68,6 @@ def _window(words: list[str]) -> int:
 
     check_screen()
     gc.disable()  # the imports make many objects and no garbage
-    # Before Qt, which reads the source of every module that is imported after it.
-    import_module("workbench.nodes.documents")
     from workbench.gui.app import start
 
     return start(arguments.file, arguments.demo)

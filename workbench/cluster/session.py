@@ -4,7 +4,7 @@ import atexit
 import logging
 from contextlib import ExitStack
 from functools import partial
-from importlib import metadata, util
+from importlib import util
 from threading import Lock
 from typing import Any
 
@@ -142,6 +142,8 @@ def _joined(address: str, closing: ExitStack) -> Any:
 
 
 def _check_version(client: Any, package: str) -> None:
+    from importlib import metadata
+
     here, found = metadata.version(package), client.run(metadata.version, package, on_error="return")
     try:
         found[client.scheduler.address] = client.run_on_scheduler(metadata.version, package)

@@ -4,7 +4,6 @@ import re
 import sys
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QPoint, QSize, Qt
@@ -43,6 +42,7 @@ class Actions(QObject):
         self._window = window
         self._conditions: dict[QAction, Condition] = {}
         self._histories = QUndoGroup(self)
+        self._shown_model: Model | None = None
         self.menus: dict[str, QMenu] = {}
         self._file_menu()
         self._edit_menu()
@@ -60,6 +60,13 @@ class Actions(QObject):
     def refresh(self) -> None:
         for action, condition in self._conditions.items():
             action.setEnabled(bool(condition()))
+
+    def offer_model(self, shown: Model | None) -> None:
+        self._shown_model = shown
+        self.refresh()
+
+    def offer_exports(self, *actions: QAction) -> None:
+        self.menus["file"].insertActions(self._save_model, actions)
 
     def pop_up_menu(self, at: QPoint) -> None:
         """The context menu for whatever is selected on the canvas."""
@@ -111,7 +118,7 @@ class Actions(QObject):
 
     def _model(self) -> Model | None:
         listed = reversed(self._document.stream.models.values())
-        return self._selected_model() or self._window.presenter.model or next(listed, None)
+        return self._selected_model() or self._shown_model or next(listed, None)
 
     def _export(self) -> None:
         if model := self._model():
@@ -158,6 +165,7 @@ class Actions(QObject):
         self.open_data = add(_("Open &Data…"), window.opener.choose_data, "Ctrl+Shift+O", "data")
         self.recent = menu.addMenu(_("Open &Recent"))
         menu.aboutToShow.connect(self._list_recent)
+        menu.aboutToShow.connect(window.fill_docks)  # which offer their exports here
         menu.addSeparator()
         self.save = add(_("&Save"), lambda: workspace.save(self._document), "Ctrl+S", "save")
         self.save_as = add(
@@ -166,8 +174,9 @@ class Actions(QObject):
         self.close = add(_("&Close Stream"), lambda: workspace.close(self._document), "Ctrl+W")
         menu.addSeparator()
         self.export_model = add(_("&Export Model…"), self._export, "Ctrl+Shift+X", "export", self._model)
-        menu.addActions([window.views.rules.export_action, window.views.tree.export_action])
-        add(_("Save &Model…"), window.manager.save_action.trigger, when=lambda: self._document.stream.models)
+        self._save_model = add(
+            _("Save &Model…"), window.manager.save_action.trigger, when=lambda: self._document.stream.models
+        )
         add(_("&Load Model…"), window.opener.choose_model)
         menu.addSeparator()
         add(_("E&xit"), window.close).setMenuRole(QAction.MenuRole.QuitRole)
@@ -332,6 +341,8 @@ class Actions(QObject):
         )
 
         def tell_about() -> None:
+            from importlib.metadata import version
+
             QMessageBox.about(window, _("About"), about.format(version=version("tree-workbench")))
 
         def help_here() -> None:

@@ -3,6 +3,9 @@
 import logging
 import os
 import sys
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from platformdirs import user_state_path
@@ -28,33 +31,44 @@ def start(file: Path | None = None, demo: bool = False) -> int:
     font_advice = speak_language(app)
     theme.follow_system(app)
     home = user_state_path("tree-workbench", appauthor=False)
-    window = MainWindow(home)
+    window = MainWindow(home, greet=not (file or demo))
     guard = FaultGuard(window, home / "workbench.log")
     guard.caught.connect(window.reporter.error)
     guard.struck.connect(window.status.say)
     guard.install()
     share_interpreter(window)
-    if not (file or demo):
-        window.docks.greet()
     # Merely asked to quit, Qt stays on for a fault's message box that outlives the window.
     app.lastWindowClosed.connect(lambda: app.exit(0))
     window.show()
 
     def begin() -> None:
-        window.recover()
+        window.recovery.restore()
         if file:
             window.opener.open(file)
         if demo:
             window.opener.open(STUDENTS.path)
         if font_advice:
             window.reporter.news(font_advice)
-        # In the queue, so that an example's run has begun by then, and goes first.
-        window.workspace.files.add(lambda _task: None, lambda _nothing: window.status.warm_up_learners())
+        # After them in the queue, so that an example's run has begun by then, and goes first.
+        window.workspace.files.then(window.status.warm_up_learners)
 
-    QTimer.singleShot(_MILLISECONDS_TO_FIRST_PAINT, begin)
+    if file or demo:
+        _load_the_rest(window, begin)
+    else:
+        QTimer.singleShot(_MILLISECONDS_TO_FIRST_PAINT, lambda: _load_the_rest(window, begin))
     status = app.exec()
     if not wait_for_jobs(_SECONDS_FOR_JOBS_TO_END):
         # The compiler cannot be interrupted, and would crash if Python were taken down around it.
         logging.shutdown()
         os._exit(status)
     return status
+
+
+def _load_the_rest(window: MainWindow, then: Callable[[], None]) -> None:
+    """What the window came up without. Qt's classes are made on its thread, in short steps."""
+    queue = window.workspace.files
+    queue.add(lambda _task: import_module("workbench.data.reading.reader"), lambda _module: None)
+    for module in ("views.results", "result_docks", "dialogs.late"):
+        queue.then(partial(import_module, f"workbench.gui.{module}"))
+    queue.then(window.fill_docks)
+    queue.then(then)

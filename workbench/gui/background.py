@@ -111,6 +111,10 @@ class JobQueue(Background):
         self._waiting.append(partial(self.start, work, on_done, on_error))
         self._start_next()
 
+    def then(self, call: Callable[[], object]) -> None:
+        """On the window's thread, in its turn."""
+        self.add(lambda _task: None, lambda _nothing: call())
+
     def wait(self) -> None:
         """Until every job has been answered. The window is painted meanwhile; clicks and keys are held."""
         flag = QEventLoop.ProcessEventsFlag
@@ -126,6 +130,26 @@ class JobQueue(Background):
     def _start_next(self) -> None:
         if self._waiting and not self.busy:
             self._waiting.popleft()()
+
+
+def awaited(work: Callable[[], T]) -> T:
+    """For work that is nearly always quick, and that the next key may depend on. See `JobQueue.wait`."""
+    holder = QObject()  # not of the window, so that closing it cannot cancel the job
+    queue = JobQueue(holder)
+    results: list[T] = []
+    errors: list[Exception] = []
+
+    def attempt(_task: Task) -> None:
+        try:
+            results.append(work())
+        except Exception as error:
+            errors.append(error)
+
+    queue.add(attempt, lambda _nothing: None)
+    queue.wait()
+    if errors:
+        raise errors[0]
+    return results[0]
 
 
 def is_at_work(owner: QObject) -> bool:

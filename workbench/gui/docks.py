@@ -3,7 +3,6 @@
 from PySide6.QtCore import QByteArray, QObject, QSettings, Qt, Signal
 from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QLabel, QMainWindow, QTabWidget, QWidget
 
-from workbench.gui.views.results import ResultViews
 from workbench.gui.widgets import small_button
 from workbench.language import _
 
@@ -31,34 +30,24 @@ class _TitleBar(QWidget):
 
 class Docks(QObject):
     inspecting_changed = Signal(bool)
+    greeting_ends = Signal()
 
-    def __init__(
-        self,
-        window: QMainWindow,
-        views: ResultViews,
-        manager: QWidget,
-        messages: QWidget,
-        outputs: QWidget,
-        inspector: QWidget,
-        welcome: QWidget,
-    ) -> None:
+    def __init__(self, window: QMainWindow, manager: QWidget, messages: QWidget, welcome: QWidget) -> None:
+        """The docks of results are left empty."""
         super().__init__(window)
         self._window = window
         self._usual_state: QByteArray | None = None
         """The arrangement to go back to, while one dock stands in for the others."""
         self._state_before_inspector: QByteArray | None = None
         self.all: list[QDockWidget] = []
-        self.tree = self._dock("tree", _("Tree"), "tree", views.tree_or_model)
-        views.tree_or_model.currentChanged.connect(
-            lambda page: self.tree.setWindowTitle(_("Model") if page else _("Tree"))
-        )
-        self.rules = self._dock("rules", _("Rules"), "rules", views.rules)
-        self.analysis = self._dock("analysis", _("Analysis"), "analysis", views.analysis)
-        self.table = self._dock("table", _("Table"), "table", views.table)
+        self.tree = self._dock("tree", _("Tree"), "tree")
+        self.rules = self._dock("rules", _("Rules"), "rules")
+        self.analysis = self._dock("analysis", _("Analysis"), "analysis")
+        self.table = self._dock("table", _("Table"), "table")
         self.messages = self._dock("messages", _("Messages"), "info", messages)
         self.manager = self._dock("manager", _("Manager"), "nugget", manager)
-        self.output = self._dock("output", _("Output"), "histogram", outputs)
-        self.inspector = self._dock("inspector", _("Inspector"), "why", inspector)
+        self.output = self._dock("output", _("Output"), "histogram")
+        self.inspector = self._dock("inspector", _("Inspector"), "why")
         self.inspector.setFeatures(QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
         self.welcome = self._dock("welcome", _("Welcome"), "workbench", welcome)
         self.welcome.setFeatures(QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
@@ -147,6 +136,7 @@ class Docks(QObject):
         """Whether one dock had stood in for the others."""
         state, self._usual_state = self._usual_state, None
         if not self.welcome.isHidden():
+            self.greeting_ends.emit()
             self._window.removeDockWidget(self.welcome)
         if state is not None:
             self._show_centre(not self.is_inspecting)
@@ -207,10 +197,11 @@ class Docks(QObject):
         if centre := self._window.centralWidget():
             centre.setVisible(visible)
 
-    def _dock(self, name: str, title: str, glyph: str, content: QWidget) -> QDockWidget:
+    def _dock(self, name: str, title: str, glyph: str, content: QWidget | None = None) -> QDockWidget:
         dock = QDockWidget(title, self._window)
         dock.setObjectName(name)
-        dock.setWidget(content)
+        if content:
+            dock.setWidget(content)
         bar = _TitleBar(dock, glyph)
         bar.enlarge.clicked.connect(lambda: self.toggle_enlarged(dock))
         bar.enlarge.setVisible(name != "welcome")

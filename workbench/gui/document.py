@@ -18,6 +18,12 @@ from workbench.stream.stream import Change, Stream, new_id
 _UNDO_STEPS = 500
 
 
+def digested(stream: Stream) -> Stream:
+    """For a worker: a nugget's first key takes a digest of its whole model, which is slow."""
+    keys(stream.graph)
+    return stream
+
+
 class _Step(QUndoCommand):
     """An edit that has already been made when it is pushed."""
 

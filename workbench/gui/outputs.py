@@ -40,7 +40,6 @@ class Outputs(QStackedWidget):
         self._turn_to(ReportPanel)
         self._interim_shown: tuple[float, NodeId] | None = None
         """When the run began, and the node."""
-        workspace.current_changed.connect(self._follow)
         running.ended.connect(self._settle)
         running.advanced.connect(self._show_interim)
 
@@ -85,7 +84,7 @@ class Outputs(QStackedWidget):
             self._interim_shown = (run.began, status.node_id)
             self.show_node(run.document, status.node_id)
 
-    def _follow(self, document: Document) -> None:
+    def switch_to(self, document: Document) -> None:
         if self._followed:
             self._followed.statuses_changed.disconnect(self._refresh)
             self._followed.graph_changed.disconnect(self._refresh)

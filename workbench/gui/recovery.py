@@ -13,7 +13,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 from workbench.errors import WorkbenchError
 from workbench.files import replacing
 from workbench.gui.background import Background
-from workbench.gui.document import Document
+from workbench.gui.document import Document, digested
 from workbench.gui.workspace import Workspace
 from workbench.language import _
 from workbench.nodes.documents import parse_stream, stream_text
@@ -30,6 +30,8 @@ _log = logging.getLogger(__name__)
 
 class Recovery(QObject):
     failed = Signal(str)
+    restored = Signal(list)
+    """The names of the streams that were brought back."""
 
     def __init__(self, workspace: Workspace, root: Path) -> None:
         super().__init__(workspace)
@@ -45,21 +47,14 @@ class Recovery(QObject):
         workspace.added.connect(self._watch)
         workspace.removed.connect(self._autosave)
 
-    def restore(self) -> list[Document]:
-        """Take over the streams of windows that died, leaving those of living ones alone."""
-        restored: list[Document] = []
-        for folder in sorted(self._root.glob("*/")):
-            claim = _claim_on(folder)
-            if folder == self._folder or not claim.tryLock(0):
-                continue
-            restored += filter(None, map(self._bring_back, sorted(folder.glob("[!.]*.json"))))
-            try:
-                self._write(self._drafts(), Task())
-                shutil.rmtree(folder, ignore_errors=True)  # only now that they are safe in ours
-            except WorkbenchError as error:
-                self._complain(error)
-            claim.unlock()
-        return restored
+    def restore(self) -> None:
+        """Take over the streams of windows that died, leaving those of living ones alone. Returns at once."""
+        claims = {each: _claim_on(each) for each in sorted(self._root.glob("*/")) if each != self._folder}
+        if orphans := {folder: claim for folder, claim in claims.items() if claim.tryLock(0)}:
+            files = [file for folder in orphans for file in sorted(folder.glob("[!.]*.json"))]
+            self._workspace.files.add(
+                lambda _task: list(map(self._read, files)), partial(self._bring_back, orphans)
+            )
 
     def shut_down(self) -> None:
         """The user has saved or given up every change."""
@@ -69,20 +64,44 @@ class Recovery(QObject):
             shutil.rmtree(self._folder, ignore_errors=True)
         self._claim.unlock()
 
-    def _bring_back(self, file: Path) -> Document | None:
+    def _read(self, file: Path) -> _Draft | WorkbenchError:
         try:
             kept = json.loads(file.read_bytes())
-            stream, name, path = parse_stream(kept["stream"]), str(kept["name"]), kept["path"]
+            stream, name, path = digested(parse_stream(kept["stream"])), str(kept["name"]), kept["path"]
+            return name, Path(path) if path else None, stream
         except (OSError, ValueError, KeyError, TypeError) as error:
             aside = self._root / f"{file.stem}.damaged"
             with suppress(OSError):
                 file.replace(aside)
             message = _("An autosaved stream could not be brought back, and is kept as {path}: {reason}")
-            self.failed.emit(message.format(path=aside, reason=error))
-            return None
-        document = self._workspace.adopt(stream, name, Path(path) if path else None)
-        document.mark_modified()
-        return document
+            return WorkbenchError(message.format(path=aside, reason=error))
+
+    def _bring_back(self, orphans: dict[Path, QLockFile], found: list[_Draft | WorkbenchError]) -> None:
+        names = []
+        for draft in found:
+            if isinstance(draft, WorkbenchError):
+                self.failed.emit(str(draft))
+            else:
+                name, path, stream = draft
+                self._workspace.adopt(stream, name, path).mark_modified()
+                names.append(name)
+        if names:
+            self.restored.emit(names)
+        drafts = self._drafts()
+
+        def take_over(task: Task) -> None:
+            self._write(drafts, task)
+            for folder in orphans:
+                shutil.rmtree(folder, ignore_errors=True)  # only now that they are safe in ours
+
+        def release(error: WorkbenchError | None) -> None:
+            for claim in orphans.values():
+                claim.unlock()
+            self._schedule()  # for what has changed since the drafts were taken
+            if error:
+                self._complain(error)
+
+        self._workspace.files.add(take_over, release, release)
 
     def _watch(self, document: Document) -> None:
         for signal in (document.graph_changed, document.models_changed, document.title_changed):

@@ -15,38 +15,31 @@ from workbench.gui.canvas.view import Canvas
 from workbench.gui.dialogs.cluster import ClusterDialog, use_preferred_cluster
 from workbench.gui.docks import Docks
 from workbench.gui.document import Document
-from workbench.gui.generator import Generator
 from workbench.gui.icons import icon
-from workbench.gui.inspecting import Inspecting
 from workbench.gui.manager import Manager
 from workbench.gui.messages import MessageList, Notice
 from workbench.gui.opener import Opener, local_files
-from workbench.gui.outputs import Outputs, report_of
 from workbench.gui.palette import NodePalette
-from workbench.gui.presenter import Presenter, export_request
 from workbench.gui.recovery import Recovery
 from workbench.gui.reporter import Reporter
-from workbench.gui.running import Run, Running
+from workbench.gui.running import Running
 from workbench.gui.status import StatusBar
-from workbench.gui.steering import Steering
 from workbench.gui.style import style_sheet
-from workbench.gui.views.results import ResultViews
 from workbench.gui.welcome import Welcome
 from workbench.gui.widgets import flush
 from workbench.gui.workspace import Workspace
 from workbench.language import _, ngettext
 from workbench.models.model import Model
-from workbench.nodes.preparation import PreparationNode
 from workbench.stream.graph import NodeId
-from workbench.stream.node import Node, Palette
 
 if TYPE_CHECKING:
     from workbench.gui.dialogs.late import NodeDialog
+    from workbench.gui.result_docks import ResultDocks
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, home: Path) -> None:
-        """`home` is the folder for preferences and autosaves."""
+    def __init__(self, home: Path, greet: bool = False) -> None:
+        """`home` is the folder for preferences and autosaves. With `greet`, it starts with the welcome."""
         super().__init__()
         self.setAcceptDrops(True)
         self.setWindowIcon(icon("workbench"))
@@ -58,36 +51,36 @@ class MainWindow(QMainWindow):
         self.running = Running(self)
         self.tabs = CanvasTabs(self.workspace)
         self.node_palette = NodePalette()
-        self.views = ResultViews(self, folder=lambda: self.workspace.folder)
-        self.presenter = Presenter(self.views, self)
         self.manager = Manager(self.workspace)
         self.messages, self.notice = MessageList(), Notice(self.tabs)
         self.reporter = Reporter(self.workspace, self.running, self.messages, self.notice)
         self.status = StatusBar(self.running)
         self.opener = Opener(self, self.workspace, self.tabs, self.running)
         self.recovery = Recovery(self.workspace, home / "autosave")
-        self.outputs = Outputs(self.workspace, self.running, self._add_in_sight)
-        self.generator = Generator(self.views, self.presenter, self.tabs)
-        self.steering = Steering(self.workspace, self.running, self.presenter)
-        self.inspecting = Inspecting(self.views, self.presenter, self.steering)
         self.welcome = Welcome(self.workspace, self.opener)
-        self.docks = Docks(
-            self, self.views, self.manager, self.messages, self.outputs, self.inspecting.panel, self.welcome
-        )
+        self.docks = Docks(self, self.manager, self.messages, self.welcome)
+        self._results: ResultDocks | None = None
         self.commands = Actions(self)
         self._lay_out()
         self._join()
         self.workspace.new()
+        if greet:
+            self.docks.greet()
+        else:
+            self.fill_docks()
         self.tabs.canvas.setFocus()
 
-    def recover(self) -> None:
-        if restored := self.recovery.restore():
-            text = ngettext(
-                "Tree Workbench did not close properly. The unsaved stream {names} has been brought back.",
-                "Tree Workbench did not close properly. The unsaved streams {names} have been brought back.",
-                len(restored),
-            )
-            self.reporter.news(text.format(names=", ".join(f"“{each.name}”" for each in restored)))
+    @property
+    def results(self) -> "ResultDocks":
+        return self.fill_docks()
+
+    def fill_docks(self) -> "ResultDocks":
+        """At the first need: the window comes up sooner without them."""
+        if self._results is None:
+            from workbench.gui.result_docks import ResultDocks
+
+            self._results = ResultDocks(self)
+        return self._results
 
     def edit_node(self, document: Document, node_id: NodeId) -> None:
         from workbench.gui.dialogs.late import NodeDialog
@@ -104,6 +97,7 @@ class MainWindow(QMainWindow):
 
     def export_model(self, model: Model) -> None:
         from workbench.gui.dialogs.late import ExportDialog
+        from workbench.gui.presenter import export_request
 
         request = export_request(self.workspace.current, model)
         dialog = ExportDialog(request, self.workspace.folder, self._last_export, self)
@@ -133,50 +127,28 @@ class MainWindow(QMainWindow):
         self.docks.restore(self._preferences)
 
     def _join(self) -> None:
-        docks, views, manager = self.docks, self.views, self.manager
+        docks, manager = self.docks, self.manager
         self.tabs.canvas_added.connect(self._join_canvas)
-        self.workspace.added.connect(self.presenter.show_saved)
-        self.workspace.current_changed.connect(self.presenter.switch_to)
         self.workspace.current_changed.connect(self._retitle)
         self.workspace.removed.connect(self._forget)
         self.workspace.current_changed.connect(docks.go_back)
-        self.workspace.current_changed.connect(self._hide_empty_output)
         self.running.began.connect(docks.end_greeting)
-        self.running.ended.connect(self._show_run)
-        self.running.ended.connect(self.steering.show_run)
-        docks.inspecting_changed.connect(self.inspecting.set_open)
-        self.inspecting.warned.connect(self.reporter.refusal)
-        self.inspecting.settings_wanted.connect(
-            lambda: self.edit_node(self.workspace.current, self.presenter.builder or "")
-        )
-        self.presenter.records_shown.connect(docks.offer_table)
-        self.presenter.changed.connect(lambda: manager.highlight(self.presenter.model))
+        docks.greeting_ends.connect(self.fill_docks)
         self.notice.told.connect(docks.uncover_canvas)
         self.node_palette.picked.connect(lambda node: self.tabs.canvas.arm(node))
         self.messages.place_wanted.connect(self._go_to)
         self.reporter.edit_requested.connect(self.edit_node)
+        self.reporter.attention_wanted.connect(partial(docks.bring_forward, docks.messages))
         self.opener.refused.connect(self.reporter.refusal)
         manager.open_requested.connect(self.opener.choose_model)
         manager.export_requested.connect(self.export_model)
-        self.presenter.changed.connect(self.commands.refresh)
         manager.output_chosen.connect(self._show_node)
-        manager.model_chosen.connect(self.presenter.show_model)
-        views.run_requested.connect(self.commands.run.trigger)
+        manager.model_chosen.connect(lambda model_id: self.results.presenter.show_model(model_id))
         for listed in (self.node_palette.strip, manager.models):
             listed.wanted.connect(lambda node: self.tabs.canvas.append(node))
-        for said in (self.workspace.said, views.message, self.outputs.message):
-            said.connect(self.status.say)
-        for failed in (views.failed, self.outputs.failed, self.recovery.failed):
-            failed.connect(self.reporter.error)
-        for signal, dock in (
-            (self.inspecting.wanted, docks.inspector),
-            (views.records_requested, docks.table),
-            (self.presenter.analysis_shown, docks.analysis),
-            (self.presenter.model_shown, docks.tree),
-            (self.outputs.wanted, docks.output),
-            (self.reporter.attention_wanted, docks.messages),
-        ):
-            signal.connect(partial(docks.bring_forward, dock))
+        self.workspace.said.connect(self.status.say)
+        self.recovery.failed.connect(self.reporter.error)
+        self.recovery.restored.connect(self._tell_restored)
 
     def _join_canvas(self, canvas: Canvas) -> None:
         document = canvas.document
@@ -192,31 +164,19 @@ class MainWindow(QMainWindow):
         self.notice.covered.connect(canvas.keep_clear)
         document.title_changed.connect(self._retitle)
 
+    def _tell_restored(self, names: list[str]) -> None:
+        text = ngettext(
+            "Tree Workbench did not close properly. The unsaved stream {names} has been brought back.",
+            "Tree Workbench did not close properly. The unsaved streams {names} have been brought back.",
+            len(names),
+        )
+        self.reporter.news(text.format(names=", ".join(f"“{name}”" for name in names)))
+
     def _retitle(self) -> None:
         self.setWindowTitle(_("{stream} — Tree Workbench").format(stream=self.workspace.current.title))
 
     def _show_node(self, document: Document, node_id: NodeId) -> None:
-        self.presenter.show_node(document, node_id)
-        if report_of(document, node_id):
-            self.outputs.show_node(document, node_id)
-        elif document.graph.nodes[node_id].node.palette is Palette.MODELING:
-            self.docks.uncover_tree()
-
-    def _hide_empty_output(self) -> None:
-        if not self.outputs.node_id:
-            self.docks.uncover_tree()
-
-    def _add_in_sight(self, node: Node, after: NodeId) -> NodeId | None:
-        edits = self.tabs.canvas.edits
-        add = edits.insert_after if isinstance(node, PreparationNode) else edits.add_after
-        if added := add(node, after):
-            self.tabs.canvas.show_node(added)
-        return added
-
-    def _show_run(self, run: Run) -> None:
-        if canvas := self.tabs.canvases.get(run.document):
-            self.presenter.show_run(run, canvas.stream_scene.selected_nodes())
-            self.outputs.show_run(run, canvas.stream_scene.selected_nodes())
+        self.results.show_node(document, node_id)
 
     def _go_to(self, document_id: str, node_id: NodeId) -> None:
         for document in self.workspace.documents:
@@ -226,7 +186,6 @@ class MainWindow(QMainWindow):
 
     def _forget(self, document: Document) -> None:
         self.running.forget(document)
-        self.presenter.forget(document)
         for dialog in self._dialogs(document):
             dialog.reject()
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.gui.background import JobQueue
-from workbench.gui.document import Document
+from workbench.gui.document import Document, digested
 from workbench.gui.examples import translate
 from workbench.gui.questions import ask, ask_where_to_save
 from workbench.language import _
@@ -19,7 +19,6 @@ from workbench.models.model import Model
 from workbench.models.storage import load_model, save_model
 from workbench.nodes.documents import load_stream, save_stream
 from workbench.resources import is_shipped, working_folder
-from workbench.stream.runner import keys
 from workbench.stream.stream import Stream, new_id
 
 T = TypeVar("T")
@@ -86,7 +85,7 @@ class Workspace(QObject):
         if already := self._document_of(path):
             self.switch_to(already)
         else:
-            self._read(path, _load_with_keys, partial(self._take_stream, path))
+            self._read(path, lambda path: digested(load_stream(path)), partial(self._take_stream, path))
 
     def load_model(self, path: Path) -> None:
         def take(model: Model) -> None:
@@ -217,10 +216,3 @@ class Workspace(QObject):
             self.switch_to(self.documents[max(position - 1, 0)])
         self.removed.emit(document)
         document.discard()
-
-
-def _load_with_keys(path: Path) -> Stream:
-    """The first key of a nugget takes a digest of its whole model, which the window must not wait for."""
-    stream = load_stream(path)
-    keys(stream.graph)
-    return stream

@@ -11,7 +11,6 @@ from workbench.data.reading import ReadOptions
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _, ngettext
-from workbench.nodes import on_large_tables  # noqa: F401  (registers what the other nodes do)
 from workbench.stream.node import Context, Node, Palette, Result
 
 _READING = (
@@ -50,6 +49,8 @@ class _LargeSource(Node):
         return tuple(files.matching(self.path)) if self.path else ()
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
+        from workbench.nodes import on_large_tables  # noqa: F401  (registers what the other nodes do)
+
         table = LargeTable.read(*self._origin(), context.task)
         text = ngettext(
             "{records:,} records in {count:,} partition.",

@@ -3,8 +3,11 @@
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QGuiApplication
 
+from workbench.errors import WorkbenchError
+from workbench.gui.background import awaited
 from workbench.gui.canvas.layout import COLUMN, ROW, free_spot, tidy
 from workbench.gui.canvas.scene import StreamScene
+from workbench.gui.document import digested
 from workbench.language import _
 from workbench.nodes.documents import parse_stream, stream_text
 from workbench.stream.graph import Comment, Graph, Link, NodeId, Point
@@ -109,32 +112,36 @@ class Edits:
 
     def copy(self) -> None:
         if ids := self._scene.selected_ids():
-            QGuiApplication.clipboard().setText(stream_text(Stream(self._document.graph.fragment(ids))))
+            fragment = Stream(self._document.graph.fragment(ids))
+            QGuiApplication.clipboard().setText(awaited(lambda: stream_text(fragment)))
 
     def cut(self) -> None:
         self.copy()
         self.delete()
 
     def paste(self, text: str) -> None:
-        pasted: list[NodeId] = []
-        with self._document.edit(_("Paste")):
-            pasted = self._insert(parse_stream(text).graph)
-        self._scene.select(pasted)
+        try:
+            fragment = awaited(lambda: digested(parse_stream(text))).graph
+        except WorkbenchError as error:
+            self._document.refused.emit(str(error))
+        else:
+            self._insert(_("Paste"), fragment)
 
     def duplicate(self) -> None:
         if ids := self._scene.selected_ids():
-            with self._document.edit(_("Duplicate")):
-                ids = self._insert(self._document.graph.fragment(ids))
-            self._scene.select(ids)
+            self._insert(_("Duplicate"), self._document.graph.fragment(ids))
 
-    def _insert(self, fragment: Graph) -> list[NodeId]:
+    def _insert(self, title: str, fragment: Graph) -> None:
         """A copy of the fragment, as far down as it takes to cover no node."""
         graph, drop = self._document.graph, 0.0
         spots = [placed.position for placed in fragment.nodes.values()]
         spots = spots or [comment.position for comment in fragment.comments.values()]
         while any(free_spot(graph, (x, y + drop)) != (x, y + drop) for x, y in spots):
             drop += ROW
-        return self._document.stream.paste(fragment, (0, drop))
+        added: list[NodeId] = []
+        with self._document.edit(title) as stream:
+            added = stream.paste(fragment, (0, drop))
+        self._scene.select(added)
 
     def _shift(self, ids: list[NodeId], across: float, down: float) -> None:
         graph = self._document.graph
