@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.data.fields import MOST_CATEGORIES
 from workbench.data.reading.dates import (
     ANY_DATE,
     CODED_DATES,
@@ -23,21 +21,14 @@ from workbench.data.reading.decimals import Decimals
 from workbench.data.reading.grid import Cells, matches
 from workbench.data.reading.notes import Account, Fix, quoted, row_list
 from workbench.data.reading.numbers import ANY_NUMBER, Numbers, normalized, parse_numbers, plain_numbers
-from workbench.data.reading.words import (
-    ALWAYS_MISSING,
-    LIKELY_MISSING,
-    Words,
-    among,
-    distinct_words,
-    is_missing_number,
-)
+from workbench.data.reading.vocabulary import MOST_CASES_COMPARED, Coded, Vocabulary
+from workbench.data.reading.words import ALWAYS_MISSING, is_missing_number
 from workbench.data.values import Floats, Mask, Positions, label
 from workbench.language import N_, _
 
 _ORDER_TITLES = {"dmy": N_("Day first"), "mdy": N_("Month first"), "ymd": N_("Year first")}
 _MONTH = r"^(19|20)\d\d\.([1-9]|1[0-2])$"
 _DATE_NAME = re.compile(r"日期|生日|(?i:(?<![a-z])(date|dob|birthday))|Date")
-_MOST_CASES_COMPARED = 10_000
 _QUICK_MISSING = ("?", "NA", "N/A", "NULL", "null", "NaN", "nan", "#N/A", "\\N", "-")
 
 
@@ -69,25 +60,24 @@ class Column:
         may_be_numbers = self.name not in options.as_date and not self._is_months()
         numbers = self._bare_numbers() if may_be_numbers else None
         if numbers is None:
-            words = self._words(self.cells.text)
-            numbers = self._numbers(words) if may_be_numbers else None
+            coded = self._coded(self.cells.text)
+            numbers = self._numbers(coded) if may_be_numbers else None
         if numbers is not None:
             if self._is_rounded_identifier(numbers):
                 return self.as_text()
             self._tell_coded_dates(numbers)
             return final_numbers(numbers, options.missing)
         if self.cells.numbers is not None:
-            words = self._words(self.cells.written())
-        dates = self._dates(words)
-        return self._text(words) if dates is None else dates
+            coded = self._coded(self.cells.written())
+        dates = self._dates(coded)
+        return self._text(coded) if dates is None else dates
 
     def as_text(self) -> Any:
-        return self._text(self._words(self.cells.written(), always_missing=("",)))
+        return self._text(self._coded(self.cells.written(), always_missing=("",)))
 
-    def _words(self, texts: Any, always_missing: tuple[str, ...] = ALWAYS_MISSING) -> Words:
+    def _coded(self, texts: Any, always_missing: tuple[str, ...] = ALWAYS_MISSING) -> Coded:
         self.account.task.check()
-        codes, words = distinct_words(texts)
-        return Words(codes, words, among(words, (*always_missing, *self.account.options.missing)))
+        return Coded.of(texts, (*always_missing, *self.account.options.missing))
 
     def _is_months(self) -> bool:
         """As numbers, 2024.1 for January and 2024.10 for October would be one."""
@@ -129,6 +119,9 @@ class Column:
             return np.full(len(text), np.nan) if stored is None else stored
         if stored is not None and not np.isnan(stored).all():
             return None
+        first, known_markers = text[0].as_py() or "", _QUICK_MISSING + self.account.options.missing
+        if first[:1].isalpha() and first not in known_markers:
+            return None
         parts, markers = [], set()
         for chunk in text.chunks:
             self.account.task.check()
@@ -138,7 +131,7 @@ class Column:
                 chunk = pc.replace_substring(chunk, ",", ".")
             values = plain_numbers(chunk)
             if values is None:
-                is_marker = pc.is_in(chunk, pa.array(_QUICK_MISSING + self.account.options.missing))
+                is_marker = pc.is_in(chunk, pa.array(known_markers))
                 markers |= set(pc.unique(chunk.filter(is_marker)).to_pylist())
                 values = plain_numbers(pc.if_else(is_marker, None, chunk)) if markers else None
             if values is None:
@@ -150,77 +143,81 @@ class Column:
         self._tell_missing(sorted(markers))
         return numbers
 
-    def _numbers(self, words: Words) -> Floats | None:
+    def _numbers(self, coded: Coded) -> Floats | None:
         forced = self.name in self.account.options.as_number
         stored = self.cells.numbers
         stored_count = 0 if stored is None else int(np.count_nonzero(~np.isnan(stored)))
-        if not (forced or stored_count or words.may_be(ANY_NUMBER)):
+        if not (forced or stored_count or coded.vocabulary.may_be(ANY_NUMBER)):
             return None
-        plain = normalized(words.words)
-        missing = words.missing | is_missing_number(plain)
+        plain = normalized(coded.vocabulary.words)
+        missing = coded.vocabulary.missing | is_missing_number(plain)
         mark = self.decimals.mark_for(plain.filter(~missing), self.name, forced, self.account)
         if mark is None:
             return None
         parsed = parse_numbers(plain, mark)
         found = np.where(missing, np.nan, parsed.values)
         if not forced:
-            if self._is_identifier(words, parsed, missing) or (
+            if self._is_identifier(coded, parsed, missing) or (
                 not stored_count
                 and matches(plain.filter(~np.isnan(found)), r"^\(.*\)$|^\d+-$").all()
                 and _is_list(found)
             ):
                 return None
-            found[self._in_other_unit(words, parsed, found, stored_count)] = np.nan
+            found[self._in_other_unit(coded, parsed, found, stored_count)] = np.nan
         stray = np.isnan(found) & ~missing
-        count = stored_count + int(words.counts[~np.isnan(found)].sum())
-        if not forced and not self._accepts(words, stray, count, "as_number"):
+        count = stored_count + int(coded.counts[~np.isnan(found)].sum())
+        if not forced and not self._accepts(coded, stray, count, "as_number"):
             return None
         if forced:
-            self._tell_dropped(words, stray)
-        self._tell_missing(words.listed(missing))
+            self._tell_dropped(coded, stray)
+        self._tell_missing(coded.vocabulary.listed(missing))
         if (parsed.is_percent & ~np.isnan(found)).any():
             message = _("The percentages in “{name}” were read as fractions: 50% is 0.5.")
             self.account.guessed(message.format(name=self.name), self._keep_text())
-        values: Floats = np.append(found, np.nan).take(words.codes)
+        values: Floats = coded.spread(found, np.nan)
         return values if stored is None else np.where(np.isnan(stored), values, stored)
 
-    def _is_identifier(self, words: Words, parsed: Numbers, missing: Mask) -> bool:
+    def _is_identifier(self, coded: Coded, parsed: Numbers, missing: Mask) -> bool:
         codes = parsed.is_code & ~missing
         if codes.any() and (~np.isnan(parsed.values) | codes | missing).all():
             message = _("“{name}” stays text, because a number would not keep {example} as it is written.")
             fix = Fix(_("Read as numbers"), "as_number", self.name)
-            self.account.guessed(message.format(name=self.name, example=quoted(words.listed(codes)[:1])), fix)
+            self.account.guessed(
+                message.format(name=self.name, example=quoted(coded.vocabulary.listed(codes)[:1])), fix
+            )
         elif len(parsed.currencies) > 1 and (~np.isnan(parsed.values) | missing).all():
             message = _("“{name}” stays text, because it mixes the currencies {signs}.")
             fix = Fix(_("Read as numbers"), "as_number", self.name)
             self.account.warn(message.format(name=self.name, signs=quoted(sorted(parsed.currencies))), fix)
         return bool(codes.any()) or len(parsed.currencies) > 1
 
-    def _in_other_unit(self, words: Words, parsed: Numbers, found: Floats, stored_count: int) -> Mask:
+    def _in_other_unit(self, coded: Coded, parsed: Numbers, found: Floats, stored_count: int) -> Mask:
         """Beside 12%, a bare 15 could mean 15% or 1500%; the rarer form is a stray."""
         bare = ~parsed.is_percent & (np.abs(found) > 0)
         if not parsed.is_percent.any():
             return parsed.is_percent
-        more_percents = words.counts[parsed.is_percent].sum() >= words.counts[bare].sum()
+        more_percents = coded.counts[parsed.is_percent].sum() >= coded.counts[bare].sum()
         stored = self.cells.numbers
         if stored is not None and stored_count and np.nanmax(np.abs(stored)) > 1:
             more_percents = False
         return bare if more_percents else parsed.is_percent
 
-    def _dates(self, words: Words) -> Any:
+    def _dates(self, coded: Coded) -> Any:
         forced = self.name in self.account.options.as_date
-        if not (forced or words.may_be(ANY_DATE)):
+        if not (forced or coded.vocabulary.may_be(ANY_DATE)):
             return None
-        plain = normalized(words.words)
+        plain = normalized(coded.vocabulary.words)
         if forced:
             plain = spelled_out(plain)
-        missing = words.missing | is_missing_number(plain) | matches(plain, r"^0000-00-00( 00:00:00)?$")
+        missing = (
+            coded.vocabulary.missing | is_missing_number(plain) | matches(plain, r"^0000-00-00( 00:00:00)?$")
+        )
         dates = parse_dates(pc.if_else(missing, None, plain), self.account.options.date_order)
         stray = np.isnat(dates.values) & ~missing
-        count = int(words.counts[~np.isnat(dates.values)].sum())
-        if not forced and not self._accepts(words, stray, count, "as_date"):
+        count = int(coded.counts[~np.isnat(dates.values)].sum())
+        if not forced and not self._accepts(coded, stray, count, "as_date"):
             return None
-        example = quoted([words.words[dates.example].as_py()]) if dates.orders else ""
+        example = quoted([coded.vocabulary.words[dates.example].as_py()]) if dates.orders else ""
         if len(dates.orders) > 1:
             message = _(
                 "“{name}” stays text until you choose the order of day and month in dates such as {example}."
@@ -228,10 +225,10 @@ class Column:
             fixes = (Fix(_(_ORDER_TITLES[order]), "date_order", order) for order in dates.orders)
             self.account.warn(message.format(name=self.name, example=example), *fixes)
             return None
-        self._tell_dropped(words, stray)
-        self._tell_missing(words.listed(missing))
+        self._tell_dropped(coded, stray)
+        self._tell_missing(coded.vocabulary.listed(missing))
         self._tell_dates(dates, example)
-        return np.append(dates.values, np.datetime64("NaT")).take(words.codes)
+        return coded.spread(dates.values, np.datetime64("NaT"))
 
     def _tell_dates(self, dates: Dates, example: str) -> None:
         told = []
@@ -252,9 +249,9 @@ class Column:
             )
             self.account.guessed(text, self._keep_text())
 
-    def _accepts(self, words: Words, stray: Mask, count: int, setting: str) -> bool:
+    def _accepts(self, coded: Coded, stray: Mask, count: int, setting: str) -> bool:
         """Whether all cells are of the type. If most are, the user hears of the others."""
-        strays = int(words.counts[stray].sum())
+        strays = int(coded.counts[stray].sum())
         if strays and (count > strays or (count > 10 * stray.sum() and stray.sum() <= 3)):
             message = (
                 _("“{name}” holds numbers, but stays text because of {words} in {rows}.")
@@ -262,18 +259,20 @@ class Column:
                 else _("“{name}” holds dates, but stays text because of {words} in {rows}.")
             )
             fix = Fix(_("Treat as missing"), setting, self.name)
-            self.account.warn(self._about(message, words, stray), fix)
+            self.account.warn(self._about(message, coded, stray), fix)
         return bool(count) and not strays
 
-    def _tell_dropped(self, words: Words, stray: Mask) -> None:
+    def _tell_dropped(self, coded: Coded, stray: Mask) -> None:
         if stray.any():
             self.account.left_out(
-                self._about(_("In “{name}”, {words} in {rows} became missing."), words, stray)
+                self._about(_("In “{name}”, {words} in {rows} became missing."), coded, stray)
             )
 
-    def _about(self, message: str, words: Words, picked: Mask) -> str:
-        rows = self.rows[np.append(picked, False).take(words.codes)]
-        return message.format(name=self.name, words=quoted(words.listed(picked)), rows=row_list(rows))
+    def _about(self, message: str, coded: Coded, picked: Mask) -> str:
+        rows = self.rows[coded.spread(picked, False)]
+        return message.format(
+            name=self.name, words=quoted(coded.vocabulary.listed(picked)), rows=row_list(rows)
+        )
 
     def _tell_missing(self, markers: list[str]) -> None:
         if shown := sorted(set(markers) - {"", *self.account.options.missing}):
@@ -283,43 +282,34 @@ class Column:
     def _keep_text(self) -> Fix:
         return Fix(_("Keep as text"), "as_text", self.name)
 
-    def _text(self, words: Words) -> Any:
-        self._tell_missing(words.listed(words.missing))
-        kept = pc.if_else(words.missing, None, words.words) if words.missing.any() else words.words
-        if len(kept) <= _MOST_CASES_COMPARED or self.name in self.account.options.merge_case:
-            kept = self._with_case_settled(kept, words)
-            for word in sorted(set(words.listed(among(pc.ascii_lower(kept), LIKELY_MISSING)))):
+    def _text(self, coded: Coded) -> Any:
+        vocabulary = coded.vocabulary
+        self._tell_missing(vocabulary.markers)
+        if len(vocabulary.words) <= MOST_CASES_COMPARED or self.name in self.account.options.merge_case:
+            vocabulary = self._with_case_settled(coded) if vocabulary.has_case_clash else vocabulary
+            for word in vocabulary.likely_markers:
                 message = _("In “{name}”, “{word}” was kept as a category.").format(name=self.name, word=word)
                 self.account.guessed(message, Fix(_("Treat as missing"), "missing", word))
-        if len(kept) <= _MOST_CASES_COMPARED:
-            categories = pa.array(sorted(pc.unique(kept).drop_null().to_pylist()), pa.string())
-            if not len(categories):
-                return np.full(len(words.codes), np.nan)
-            if len(categories) <= MOST_CATEGORIES:
-                places = np.append(pc.fill_null(pc.index_in(kept, categories), -1), -1).astype(np.int16)
-                names = pd.Index(categories.to_pylist(), dtype="str")
-                return pd.Categorical.from_codes(places.take(words.codes), names, validate=False)
-        texts = kept.cast(pa.large_string()).take(pa.array(words.codes, mask=words.codes < 0))
-        return pd.array(texts, dtype="str")
+        return vocabulary.values(coded.codes)
 
-    def _with_case_settled(self, kept: Any, words: Words) -> Any:
-        if pc.count_distinct(pc.utf8_lower(kept)) == pc.count_distinct(kept):
-            return kept
+    def _with_case_settled(self, coded: Coded) -> Vocabulary:
         spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        listed = kept.to_pylist()
-        for word, count in zip(listed, words.counts.tolist(), strict=True):
+        listed = coded.vocabulary.kept.to_pylist()
+        for word, count in zip(listed, coded.counts.tolist(), strict=True):
             if word is not None:
                 spellings[word.lower()][word] += count
         clashes = [spelling for spelling in spellings.values() if len(spelling) > 1]
         if self.name in self.account.options.merge_case:
             usual = {word: spelling.most_common(1)[0][0] for spelling in clashes for word in spelling}
-            return pa.array([usual.get(word, word) for word in listed], pa.string())
+            return Vocabulary(
+                pa.array([usual.get(word, word) for word in listed], pa.string()), coded.vocabulary.missing
+            )
         message = _("“{name}” has categories that differ only in letter case: {words}.")
         shown = quoted(word for spelling in clashes for word in spelling)
         self.account.warn(
             message.format(name=self.name, words=shown), Fix(_("Merge them"), "merge_case", self.name)
         )
-        return kept
+        return coded.vocabulary
 
 
 def _is_list(found: Floats) -> bool:

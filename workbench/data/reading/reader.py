@@ -108,14 +108,8 @@ class Reader:
             stored_frame(cells, account) if isinstance(cells, Stored) else (frame_of(cells, account), {})
         )
         notes = sorted(dict.fromkeys(account.notes), key=lambda note: _NOTE_ORDER.index(note.kind))
-        return Reading(
-            frame.reset_index(drop=True),
-            frame.index,
-            tuple(notes),
-            tuple(account.sheets),
-            account.used,
-            levels,
-        )
+        rows, frame.index = frame.index, pd.RangeIndex(len(frame))
+        return Reading(frame, rows, tuple(notes), tuple(account.sheets), account.used, levels)
 
 
 def read(source: Path | str, options: ReadOptions | None = None, task: Task | None = None) -> Reading:

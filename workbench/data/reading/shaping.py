@@ -44,7 +44,9 @@ def frame_of(grid: Grid, account: Account) -> pd.DataFrame:
         cells = grid.columns[at].repeated(sources[at]) if at in sources else grid.columns[at].take(rows)
         return Column(names[position], cells, rows, decimals, own).values()
 
-    return converted(names, convert, account).set_axis(rows)
+    frame = converted(names, convert, account)
+    frame.index = pd.Index(rows)
+    return frame
 
 
 def empty() -> WorkbenchError:

@@ -12,7 +12,7 @@ from workbench.data.reading.block import Block, Kind
 from workbench.data.reading.grid import Cells, Grid, matches
 from workbench.data.reading.notes import Account, Fix, quoted, row_list
 from workbench.data.reading.numbers import Mark, normalized, parse_numbers
-from workbench.data.reading.words import distinct_words
+from workbench.data.reading.vocabulary import Coded
 from workbench.data.values import Floats, Mask, Positions
 from workbench.language import _
 
@@ -190,20 +190,21 @@ def _labels(grid: Grid, rows: Positions, kinds: Positions, ends: Sequence[Block]
     used = np.flatnonzero(np.any([block.filled.any(axis=0) for block in ends], axis=0))
     for column in sorted({*used[:_LABEL_COLUMNS], *np.flatnonzero(kinds == Kind.WORD)[:1]}, reverse=True):
         if any(is_total_label(text) for block in ends for text in set(block.texts[:, column])):
-            codes, words = distinct_words(grid.columns[column].take(rows).text)
-            found = np.flatnonzero(np.append(matches(words, _LABEL), False).take(codes))
-            labels |= dict(zip(found.tolist(), words.take(codes[found]).to_pylist(), strict=True))
+            coded = Coded.of(grid.columns[column].take(rows).text)
+            words = coded.vocabulary.words
+            found = np.flatnonzero(coded.spread(matches(words, _LABEL), False))
+            labels |= dict(zip(found.tolist(), words.take(coded.codes[found]).to_pylist(), strict=True))
     return labels
 
 
 def _figures(cells: Cells, mark: Mark) -> Floats:
-    codes, words = distinct_words(cells.text)
-    plain = normalized(words)
+    coded = Coded.of(cells.text)
+    plain = normalized(coded.vocabulary.words)
     other: Mark = "point" if mark == "comma" else "comma"
     parsed = min(
         (parse_numbers(plain, each).values for each in (mark, other)), key=lambda found: np.isnan(found).sum()
     )
-    values: Floats = np.append(parsed, np.nan).take(codes)
+    values: Floats = coded.spread(parsed, np.nan)
     if cells.numbers is not None:
         values = np.where(np.isnan(cells.numbers), values, cells.numbers)
     return np.where(np.abs(values) < 1e150, values, np.nan)
