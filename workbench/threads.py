@@ -100,7 +100,7 @@ def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> Itera
             yield pending.popleft().result()
 
 
-def interruptible(work: Callable[[], Result], task: Task) -> Result:
+def interruptible(work: Callable[[], Result], task: Task, poll: Callable[[], None] = lambda: None) -> Result:
     """A library call or a compilation can take seconds. On Stop it is left to end on a thread of its own."""
     outcome: Future[Result] = Future()
 
@@ -115,6 +115,7 @@ def interruptible(work: Callable[[], Result], task: Task) -> Result:
     try:
         while not wait([outcome], _POLL_SECONDS).done:
             task.check()
+            poll()
     except KeyboardInterrupt:
         task.cancel()
         raise

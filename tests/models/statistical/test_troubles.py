@@ -10,10 +10,10 @@ from numpy.testing import assert_allclose
 
 from tests.benchmarks import shapes
 from tests.models.statistical.fitting import RECORDS, REFERENCES, fitted, predicted, shown, table_of
-from tests.streams import customers
+from tests.streams import customers, noise
 from workbench.child import start_child
 from workbench.errors import WorkbenchError
-from workbench.models.statistical import logistic, worker
+from workbench.models.statistical import library, logistic, worker
 from workbench.models.statistical.bayes import Bayes
 from workbench.models.statistical.encoding import Encoding
 from workbench.models.statistical.linear import Linear
@@ -151,7 +151,41 @@ def test_too_large_a_job_is_refused_before_it_starts(monkeypatch):
             fitted(learner, codes.assign(y=["a", "b"] * 1500), "y")
 
 
-def test_stop_ends_the_svm_s_process_and_the_next_fit_has_another():
+@pytest.fixture
+def no_child():
+    worker._dismiss_idle()
+
+
+@pytest.fixture
+def always_a_child(monkeypatch):
+    monkeypatch.setattr(worker, "_BRIEF_SECONDS", 0)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_small_fit_starts_no_process_and_gives_what_one_would(no_child, monkeypatch):
+    cases = [(Linear(), "spend"), (Logistic(), "buys"), (SVM(), "buys"), (SVM(kernel="linear"), "spend")]
+    cases.append((SVM(max_iterations=2), "buys"))
+    here = [fitted(learner, customers(), name) for learner, name in cases]
+    assert not worker._idle
+    monkeypatch.setattr(worker, "_BRIEF_SECONDS", 0)
+    assert here == [fitted(learner, customers(), name) for learner, name in cases] and worker._idle
+
+
+def test_a_small_fit_that_drags_on_moves_to_a_process(no_child, monkeypatch):
+    expected = fitted(SVM(), customers(), "spend")
+    monkeypatch.setitem(worker._BRIEF_ITERATIONS, "SVR", 3)
+    assert fitted(SVM(), customers(), "spend") == expected and worker._idle
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "poly", "sigmoid"])
+def test_a_kernel_that_is_worked_out_beforehand_gives_the_same_svm(kernel, no_child, monkeypatch):
+    frame = noise(150, 60)
+    expected = predicted(fitted(SVM(kernel=kernel), frame, "y"), frame)
+    monkeypatch.setattr(library, "_MOST_RECORDS_FOR_BLAS", 0)
+    assert_allclose(predicted(fitted(SVM(kernel=kernel), frame, "y"), frame), expected, atol=1e-6)
+
+
+def test_stop_ends_the_svm_s_process_and_the_next_fit_has_another(always_a_child):
     table = table_of(shapes.numeric(np.random.default_rng(0), 20_000), "y")
     first = fitted(SVM(), customers(), "buys")
     child = worker._idle[-1]
@@ -162,7 +196,7 @@ def test_stop_ends_the_svm_s_process_and_the_next_fit_has_another():
     assert fitted(SVM(), customers(), "buys").fingerprint == first.fingerprint
 
 
-def test_stop_ends_a_regression_s_process():
+def test_stop_ends_a_regression_s_process(always_a_child):
     table = table_of(shapes.many_classes(np.random.default_rng(0), 50_000), "y")
     fitted(Linear(), customers(), "spend")
     child = worker._idle[-1]

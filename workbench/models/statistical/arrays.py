@@ -41,16 +41,6 @@ def against_first(scores: Floats) -> Floats:
     return softmax(np.vstack([np.zeros(len(scores)), scores.T]).T)
 
 
-def mean_and_spread(values: Floats) -> tuple[float, float]:
-    """Mean and standard deviation, even of numbers whose squares would overflow or vanish."""
-    low, high = float(values.min()), float(values.max())
-    middle, reach = low / 2 + high / 2, high / 2 - low / 2
-    if not reach:
-        return low, 0.0
-    scaled = (values - middle) / reach
-    return middle + reach * float(scaled.mean()), reach * float(scaled.std())
-
-
 def sample_rows(count: int, most: int) -> np.ndarray:
     """The positions, in order, of a repeatable random sample of at most so many records."""
     if count <= most:

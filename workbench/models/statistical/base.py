@@ -18,9 +18,10 @@ from workbench.induction.tree import Floats
 from workbench.language import N_, _
 from workbench.libraries import pd
 from workbench.models.model import Learner, Model, Prediction
-from workbench.models.statistical.arrays import mean_and_spread, require, sample_rows
+from workbench.models.statistical.arrays import require, sample_rows
 from workbench.models.statistical.encoding import Coded, Encoding, Style, stretches
 from workbench.models.training import Training
+from workbench.steps.moments import mean_and_spread
 from workbench.task import Task
 from workbench.threads import interruptible
 

@@ -7,8 +7,9 @@ import pydantic
 
 from workbench.induction.tree import Floats
 from workbench.language import N_
-from workbench.models.statistical.arrays import mean_and_spread, require, sample_rows
+from workbench.models.statistical.arrays import require, sample_rows
 from workbench.settings import Frozen
+from workbench.steps.moments import mean_and_spread
 from workbench.task import Task
 
 Form = Literal["polynomial", "exponential", "logarithmic", "power", "logistic"]

@@ -9,14 +9,15 @@ from workbench.induction.tree import Flags, Floats, Longs
 from workbench.language import _
 from workbench.models.statistical.base import Examples, listed
 from workbench.models.statistical.encoding import Matrix, weighted_products
+from workbench.models.statistical.library import Blocks
 from workbench.models.statistical.regression import in_field_order, origin_of, term_name
-from workbench.models.statistical.worker import Blocks
 from workbench.task import Task
 
 _LEAST_OWN_SHARE = 1e-11
 """Of a column's sum of squares. With less left over from the columns before it, it repeats them."""
 _MOST_INFLATION = 100
 _CELLS_PER_SECOND = 2e7
+_SOLVING_STEPS_PER_SECOND = 1e10
 
 
 class Design:
@@ -46,10 +47,10 @@ class Design:
     def width(self) -> int:
         return len(self.kept)
 
-    @property
-    def seconds(self) -> float:
-        """Roughly, what the library needs for one equation."""
-        return len(self.examples) * self.examples.encoding.slots / _CELLS_PER_SECOND
+    def seconds(self, equations: int) -> float:
+        """Roughly, what the library needs."""
+        reading = len(self.examples) * self.examples.encoding.slots * equations / _CELLS_PER_SECOND
+        return reading + (self.width * equations) ** 3 / _SOLVING_STEPS_PER_SECOND
 
     def blocks(self, task: Task) -> Iterator[tuple[slice, Matrix]]:
         """Stretches of the records, each with its part of the matrix."""

@@ -15,9 +15,10 @@ from workbench.data.values import category_codes, numbers
 from workbench.induction.tree import Floats, Ints
 from workbench.language import N_
 from workbench.libraries import pd
-from workbench.models.statistical.arrays import mean_and_spread, require
+from workbench.models.statistical.arrays import require
 from workbench.models.training import infinite
 from workbench.settings import Frozen
+from workbench.steps.moments import mean_and_spread
 from workbench.task import Task
 
 MISSING = -1

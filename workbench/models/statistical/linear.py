@@ -11,8 +11,9 @@ from workbench.models.statistical.arrays import require
 from workbench.models.statistical.base import Examples
 from workbench.models.statistical.design import Design
 from workbench.models.statistical.encoding import Coded
+from workbench.models.statistical.library import Problem
 from workbench.models.statistical.regression import RegressionLearner, RegressionModel
-from workbench.models.statistical.worker import Problem, fit_in_child
+from workbench.models.statistical.worker import solved
 from workbench.task import Task
 
 
@@ -33,8 +34,8 @@ class Linear(RegressionLearner):
         outcomes, mean, spread = examples.standardised()
         # With no penalty this is LinearRegression, but as exact on a sparse matrix as on a dense one.
         options = {"alpha": 0, "solver": "cholesky", "fit_intercept": False, "copy_X": False}
-        problem = Problem("Ridge", options, design.matrix(task), outcomes, weights)
-        solution = fit_in_child(problem, design.seconds, _("Finding the coefficients"), task.part(0.3, 0.8))[
+        problem = Problem("Ridge", options, design.matrix(task), {"outcomes": outcomes, "weights": weights})
+        solution = solved(problem, design.seconds(1), _("Finding the coefficients"), task.part(0.3, 0.8))[
             "coef_"
         ]
         left = sum(

@@ -11,9 +11,10 @@ from workbench.models.statistical.arrays import against_first, require
 from workbench.models.statistical.base import Examples, listed
 from workbench.models.statistical.design import Design
 from workbench.models.statistical.encoding import Coded, Term
+from workbench.models.statistical.library import Problem
 from workbench.models.statistical.likelihood import Likelihood, Restraint
 from workbench.models.statistical.regression import RegressionLearner, RegressionModel
-from workbench.models.statistical.worker import Problem, fit_in_child
+from workbench.models.statistical.worker import solved
 from workbench.task import Task
 
 _MOST_NEWTON_STEPS = 3e8
@@ -81,14 +82,14 @@ class Logistic(RegressionLearner):
         outcomes = np.append(examples.outcomes, restraint.outcomes)
         weights = np.append(examples.relative_weights, restraint.weights)
         is_large = len(outcomes) * (design.width * (classes - 1)) ** 2 > _MOST_NEWTON_STEPS
-        start = None
+        arrays = {"outcomes": outcomes, "weights": weights}
         for solver in ("lbfgs", "newton-cholesky") if is_large else ("newton-cholesky",):
             options = {"solver": solver, "tol": _TOLERANCES[solver], "max_iter": self.max_iterations}
             options |= {"C": np.inf, "fit_intercept": False, "warm_start": True}
             matrix = design.matrix(task, restraint.matrix)
-            problem = Problem("LogisticRegression", options, matrix, outcomes, weights, start)
-            message, seconds = _("Finding the coefficients"), design.seconds * classes
-            start = fit_in_child(problem, seconds, message, task.part(0, 0.7))["coef_"]
+            problem = Problem("LogisticRegression", options, matrix, arrays)
+            message, seconds = _("Finding the coefficients"), design.seconds(classes)
+            arrays["start"] = start = solved(problem, seconds, message, task.part(0, 0.7))["coef_"]
             # With more than two classes, the library gives the first an equation too.
             solution = (start if classes == 2 else start[1:] - start[0]).T
             fit = Likelihood(design, restraint, solution, task.part(0.7, 1))

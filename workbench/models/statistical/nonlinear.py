@@ -13,13 +13,14 @@ from workbench.induction.tree import Floats
 from workbench.language import N_, _, ngettext
 from workbench.libraries import pd
 from workbench.models.model import Model, Prediction
-from workbench.models.statistical.arrays import mean_and_spread, require, sample_rows
+from workbench.models.statistical.arrays import require, sample_rows
 from workbench.models.statistical.base import StatisticalLearner
 from workbench.models.statistical.curves import FORM_TITLES, NEEDS_POSITIVE, Curve, Form, fit_curve
 from workbench.models.statistical.encoding import finite_numbers
 from workbench.models.statistical.regression import DAY
 from workbench.models.training import Training
 from workbench.settings import Shown
+from workbench.steps.moments import mean_and_spread
 from workbench.task import Task
 
 _LEAST_RECORDS = 4

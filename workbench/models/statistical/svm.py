@@ -13,7 +13,8 @@ from workbench.language import N_, _, ngettext
 from workbench.models.statistical.arrays import Array, require, sample_rows, softmax
 from workbench.models.statistical.base import EncodedLearner, EncodedModel, Examples
 from workbench.models.statistical.encoding import Coded, Encoding
-from workbench.models.statistical.worker import Blocks, Problem, fit_in_child
+from workbench.models.statistical.library import Blocks, Problem
+from workbench.models.statistical.worker import solved
 from workbench.models.training import Training
 from workbench.settings import Shown
 from workbench.task import Task
@@ -126,12 +127,9 @@ class SVM(EncodedLearner):
         problem = Problem(
             *self._estimator(encoding, bool(examples.classes)),
             Blocks.of(encoding.matrix(coded, self.kernel == "linear")),
-            outcomes[rows],
-            examples.relative_weights[rows],
+            {"outcomes": outcomes[rows], "weights": examples.relative_weights[rows]},
         )
-        found = fit_in_child(
-            problem, self._seconds(len(coded), encoding), _("Finding the support vectors"), task
-        )
+        found = solved(problem, self._seconds(len(coded), encoding), _("Finding the support vectors"), task)
         parts: dict[str, Any] = {"mean": mean, "spread": spread, "notes": []}
         if found["n_iter_"].max() >= self.max_iterations:
             text = _(

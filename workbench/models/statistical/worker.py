@@ -1,4 +1,4 @@
-"""Child processes for scikit-learn's fits, which nothing can interrupt but the end of their process.
+"""Where scikit-learn's fits run. Nothing can interrupt one, so a long one goes to a child process.
 
 Only JSON and raw arrays pass through its pipes. It ends when its input does: however the parent goes.
 """
@@ -7,53 +7,55 @@ import atexit
 import json
 import os
 import subprocess
-import warnings
-from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Mapping
 from contextlib import suppress
+from importlib import import_module
 from threading import Thread
 from time import monotonic
-from typing import IO, Any, NamedTuple, NoReturn
+from typing import IO, Any, NoReturn
 
 import numpy as np
 
 from workbench.child import start_child
 from workbench.errors import WorkbenchError
 from workbench.language import _
+from workbench.models.statistical.encoding import Matrix
+from workbench.models.statistical.library import Arrays, Blocks, Problem, fitted
 from workbench.task import Task
+from workbench.threads import interruptible
 
-Arrays = dict[str, np.ndarray]
-
-_RESULTS = ("coef_", "support_", "n_support_", "dual_coef_", "intercept_", "n_iter_")
-_POLL_SECONDS = 0.05
+_BRIEF_SECONDS = 0.2
+_BRIEF_ITERATIONS = {"SVC": 50_000, "SVR": 50_000}
+_BRIEF_ITERATIONS_OF_OTHERS = 100
 _idle: list["subprocess.Popen[bytes]"] = []
 
 
-class Blocks(NamedTuple):
-    """A matrix as stretches of rows. Of a dense one, only the child ever holds the whole."""
-
-    shape: tuple[int, ...]
-    blocks: Iterable[Any]
-    is_sparse: bool = False
-
-    @classmethod
-    def of(cls, matrix: Any) -> "Blocks":
-        return cls(matrix.shape, [matrix], not isinstance(matrix, np.ndarray))
-
-
-class Problem(NamedTuple):
-    estimator: str
-    """A class of `sklearn.svm` or `sklearn.linear_model`."""
-    options: dict[str, Any]
-    matrix: Blocks
-    outcomes: np.ndarray
-    weights: np.ndarray
-    start: np.ndarray | None = None
-    """Coefficients to go on from."""
+def solved(problem: Problem, seconds: float, message: str, task: Task) -> Arrays:
+    """The estimator's fitted attributes. `seconds` is a guess at the time that it needs."""
+    found = None
+    if seconds < _BRIEF_SECONDS and not _idle:  # a waiting child has the library loaded already
+        task.report(0, message)
+        matrix = problem.matrix.whole()
+        problem = problem._replace(matrix=Blocks.of(matrix))  # its blocks can be read only once
+        found = _fitted_briefly(problem, matrix)
+    if found is None:
+        found = _fitted_in_child(problem, seconds, message, task)
+    if not found:
+        raise WorkbenchError(_("The fit found no finite solution. For an SVM, lower C, gamma or the degree."))
+    return found
 
 
-def fit_in_child(problem: Problem, seconds: float, message: str, task: Task) -> Arrays:
-    """The estimator's fitted attributes. Progress is a guess from `seconds`."""
+def _fitted_briefly(problem: Problem, matrix: Matrix) -> Arrays | None:
+    """None if it needs so many iterations that it must be possible to end it."""
+    name, options = problem.estimator, problem.options
+    most = _BRIEF_ITERATIONS.get(name, _BRIEF_ITERATIONS_OF_OTHERS)
+    if options.get("max_iter", 0) <= most:
+        return fitted(name, options, matrix, problem.arrays)
+    found = fitted(name, options | {"max_iter": most}, matrix, problem.arrays)
+    return None if found and found["n_iter_"].max() >= most else found
+
+
+def _fitted_in_child(problem: Problem, seconds: float, message: str, task: Task) -> Arrays:
     child, began = _a_child(), monotonic()
 
     def exchange() -> Arrays:
@@ -61,47 +63,34 @@ def fit_in_child(problem: Problem, seconds: float, message: str, task: Task) -> 
         _send(child.stdin, {"estimator": problem.estimator, "options": problem.options}, _packed(problem))
         return _receive(child.stdout)[1]
 
-    pool = ThreadPoolExecutor(1)
+    def report() -> None:
+        task.report(1 - 0.3 ** ((monotonic() - began) / (seconds + 1)), message)
+
     try:
-        answer = pool.submit(exchange)
-        while not wait([answer], _POLL_SECONDS).done:
-            task.report(1 - 0.3 ** ((monotonic() - began) / (seconds + 1)), message)
-        found = answer.result()
+        found = interruptible(exchange, task, report)
     except BaseException as error:
-        child.kill()
-        pool.shutdown()
         _dismiss(child)
         if isinstance(error, OSError | EOFError):
             text = _("The fit ended early, perhaps for lack of memory. Use fewer records.")
             raise WorkbenchError(text) from error
         raise
-    pool.shutdown()
     _idle.append(child)
-    if not found:
-        raise WorkbenchError(_("The fit found no finite solution. For an SVM, lower C, gamma or the degree."))
     return found
 
 
 def serve() -> NoReturn:
     # On Windows, loading a library can hang while another thread waits on standard input.
     from scipy.sparse import csr_array
-    from sklearn import linear_model, svm
 
-    warnings.simplefilter("ignore")  # the parent judges convergence itself
+    for library in ("sklearn.linear_model", "sklearn.svm"):
+        import_module(library)
 
     def answer(request: dict[str, Any], arrays: Arrays) -> None:
         try:
             matrix = arrays["matrix"]
             if "indptr" in arrays:
                 matrix = csr_array((matrix, arrays["indices"], arrays["indptr"]), tuple(arrays["shape"]))
-            name, found = request["estimator"], {}
-            estimator = getattr(svm if hasattr(svm, name) else linear_model, name)(**request["options"])
-            if "start" in arrays:
-                estimator.coef_ = arrays["start"]
-            with suppress(ValueError):
-                estimator.fit(matrix, arrays["outcomes"], arrays["weights"])
-                fitted = {name: getattr(estimator, name, None) for name in _RESULTS}
-                found = {name: np.atleast_1d(value) for name, value in fitted.items() if value is not None}
+            found = fitted(request["estimator"], request["options"], matrix, arrays)
             arrays.clear()  # an idle child should hold no records
             _send(replies, {}, found)
         except BaseException:
@@ -136,18 +125,12 @@ def _dismiss_idle() -> None:
         _dismiss(_idle.pop())
 
 
-def _packed(problem: Problem) -> dict[str, np.ndarray | Blocks]:
-    arrays: dict[str, np.ndarray | Blocks] = {"outcomes": problem.outcomes, "weights": problem.weights}
-    if problem.start is not None:
-        arrays["start"] = problem.start
+def _packed(problem: Problem) -> Mapping[str, np.ndarray | Blocks]:
     if not problem.matrix.is_sparse:
-        return arrays | {"matrix": problem.matrix}
-    from scipy.sparse import vstack
-
-    matrix = vstack(list(problem.matrix.blocks), "csr")
-    matrix.sum_duplicates()
+        return {**problem.arrays, "matrix": problem.matrix}
+    matrix = problem.matrix.whole()
     parts = {"matrix": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr}
-    return arrays | parts | {"shape": np.array(matrix.shape)}
+    return problem.arrays | parts | {"shape": np.array(matrix.shape)}
 
 
 def _send(pipe: IO[bytes], header: dict[str, Any], arrays: Mapping[str, np.ndarray | Blocks]) -> None:
