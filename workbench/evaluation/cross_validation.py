@@ -18,6 +18,7 @@ from workbench.language import _
 from workbench.libraries import pd
 from workbench.models.model import Estimate, Learner, Model, Prediction
 from workbench.models.tree_learner import TreeLearner
+from workbench.steps.moments import mean_and_spread
 from workbench.steps.recipe import needed, steps_of
 from workbench.steps.refitting import refitted, unbalanced
 from workbench.task import Task
@@ -106,14 +107,14 @@ class Trial:
             self._figures(self._counted),
             left_out=self._folds.left_out,
             folds=count,
-            standard_error=float(np.std(self._scores, ddof=1) / np.sqrt(count)),
+            standard_error=mean_and_spread(np.array(self._scores))[1] / (count - 1) ** 0.5,
         )
 
-    def losses(self) -> NDArray[np.float64]:
-        """Whether each record's class was missed, or its squared error. NaN if it was never held out."""
+    def misses(self) -> NDArray[np.float64]:
+        """Whether each record's class was missed, or its error. NaN if it was never held out."""
         truth = self._folds.truth
-        losses = self._predicted != truth.values if truth.classes else (self._predicted - truth.values) ** 2
-        return np.where(self._counted, losses, np.nan)
+        misses = self._predicted != truth.values if truth.classes else self._predicted - truth.values
+        return np.where(self._counted, misses, np.nan)
 
     def _figures(self, rows: NDArray[np.bool_]) -> Confusion | Errors:
         return self._folds.truth.figures(self._predicted, rows, self._folds.guess)

@@ -14,6 +14,7 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.results import Confusion, Errors
 from workbench.language import _
 from workbench.libraries import pd
+from workbench.steps.moments import mean_and_spread, root_mean_square
 
 _MOST_CLASSES = 2000
 
@@ -70,12 +71,12 @@ class Truth:
 
 
 def errors_of(actual: NDArray[Any], predicted: NDArray[Any], baseline: float) -> Errors:
-    squared = float(np.mean((actual - predicted) ** 2))
+    rmse, spread = root_mean_square(actual - predicted), mean_and_spread(actual)[1]
     return Errors(
         total=len(actual),
         mae=float(np.mean(np.abs(actual - predicted))),
-        rmse=squared**0.5,
-        r2=1 - squared / float(actual.var()) if actual.min() < actual.max() else None,
+        rmse=rmse,
+        r2=1 - (rmse / spread) * (rmse / spread) if spread else None,
         baseline_mae=float(np.mean(np.abs(actual - baseline))),
-        baseline_rmse=float(np.mean((actual - baseline) ** 2)) ** 0.5,
+        baseline_rmse=root_mean_square(actual - baseline),
     )

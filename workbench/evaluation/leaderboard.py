@@ -15,6 +15,7 @@ from workbench.evaluation.curves import Ranking
 from workbench.induction.tree import Floats
 from workbench.language import _
 from workbench.models.model import Learner, Model
+from workbench.steps.moments import unit_of
 from workbench.task import Cancelled, Task
 from workbench.threads import thread_count
 
@@ -100,6 +101,7 @@ def compare(
     standings = Standings((), bool(truth.classes), len(folds), len(folds.records), baseline)
     stoppers = [Task() for _each in candidates]
     losses: dict[int, Floats] = {}
+    unit = 1.0 if truth.classes else unit_of(truth.values)
     groups = np.unique(folds.records.row_numbers, return_inverse=True)[1] % _MOST_GROUPS
     fold: Callable[[int], Fold] = partial(folds.fold, task=task.silent())
     if table.nbytes * len(folds) < _MOST_BYTES_OF_FOLDS:
@@ -115,7 +117,7 @@ def compare(
             for number in range(len(folds)):
                 contestant.face(fold(number), stoppers[place])
                 note(folds_done=number + 1)
-            measures, own = contestant.measures(), contestant.trial.losses()
+            measures, own = contestant.measures(), (contestant.trial.misses() / unit) ** 2
             losses[place] = np.array([np.bincount(groups, each) for each in (np.nan_to_num(own), own >= 0)])
             note(measures=measures)
         except WorkbenchError as error:
@@ -145,7 +147,7 @@ def compare(
     if len(losses) < 2:
         return standings
     loss = _loss_of_the_pick(np.array([losses[place] for place in sorted(losses)]))
-    return replace(standings, expected=1 - loss if standings.by_class else loss**0.5)
+    return replace(standings, expected=1 - loss if standings.by_class else loss**0.5 * unit)
 
 
 def _loss_of_the_pick(tallies: Floats) -> float:

@@ -17,6 +17,7 @@ from workbench.induction.tree import Floats
 from workbench.language import _
 from workbench.models.dial import Dial, Notch
 from workbench.models.tree_model import TreeModel
+from workbench.steps.moments import unit_of
 from workbench.task import Task
 
 # Each notch is fitted in each fold, so larger tables get fewer of both: (records, notches, folds).
@@ -194,7 +195,7 @@ def _losses(model: TreeModel, records: Table, task: Task) -> Floats:
     truth = Truth.of(records.frame[model.target.name], model.target)
     predicted = truth.coded(model.predict(records.frame, task).values, model.target.values)
     if not model.target.is_categorical:
-        losses = (predicted - truth.values) ** 2
+        losses = ((predicted - truth.values) / _unit(model)) ** 2
     else:
         losses = 1.0 * (predicted != truth.values)
         if (costs := model.costs) is not None:
@@ -207,7 +208,13 @@ def _summed_up(model: TreeModel, sums: Floats) -> tuple[float, float]:
     count, total, squares = sums.tolist()
     if not count:
         return math.nan, math.nan
-    return _shown(model, total / count, math.sqrt(max(squares - total**2 / count, 0)) / count)
+    mean, spread = _shown(model, total / count, math.sqrt(max(squares - total**2 / count, 0)) / count)
+    return mean * _unit(model), spread * _unit(model)
+
+
+def _unit(model: TreeModel) -> float:
+    """What errors are counted in while they are summed, lest their fourth powers overflow."""
+    return 1.0 if model.target.is_categorical else unit_of([model.target.low or 0, model.target.high or 0])
 
 
 def _shown(model: TreeModel, mean: float, spread: float) -> tuple[float, float]:

@@ -12,8 +12,10 @@ from workbench.errors import WorkbenchError
 from workbench.induction.tree import Floats, Ints, Longs
 from workbench.language import _, ngettext
 from workbench.models.model import Learner
+from workbench.steps.moments import unit_of
 
 _MOST_NUMBERS_AS_CLASSES = 20
+_FARTHEST_FOR_TREES = 1e70
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,17 @@ class Training:
         rows = slice(None) if chosen.all() else np.flatnonzero(chosen)
         check_outcomes(outcomes[rows], target, notes)
         return cls(table, target, inputs, rows, outcomes, weights[rows], tuple(notes))
+
+    def check_fits_a_tree(self) -> None:
+        """Pruning adds up the fourth powers of errors, which must neither overflow nor vanish."""
+        if self.target.is_categorical:
+            return
+        if not 1 / _FARTHEST_FOR_TREES < unit_of(self.outcomes[self.rows]) < _FARTHEST_FOR_TREES:
+            message = _(
+                "The values of the target “{name}” are too large or too small for a tree to add up. "
+                "Rescale it in a Normalize or Derive node."
+            )
+            raise WorkbenchError(message.format(name=self.target.name))
 
     def dealt(self, shares: list[float], seed: int) -> np.ndarray:
         """Each record's part, stratified by the target."""

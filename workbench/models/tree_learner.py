@@ -182,6 +182,7 @@ def columns_of(training: Training) -> tuple[list["Column"], "Column"]:
         )
         return cells.to_numpy() if is_plain else column_values(cells, field)
 
+    training.check_fits_a_tree()
     columns = [column(field, values_of(field)) for field in training.inputs]
     return columns, column(training.target, training.outcomes)
 

@@ -1,9 +1,11 @@
 """The Normalize and PCA nodes."""
 
+import math
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 import pydantic
+from numpy.typing import NDArray
 
 from workbench.data.fields import Field
 from workbench.data.table import Table
@@ -12,6 +14,7 @@ from workbench.language import N_, _
 from workbench.nodes.preparation import SUPERSEDE, AimedNode, Fitted, StepNode, check_new, learnable
 from workbench.settings import Shown
 from workbench.steps.kinds import Component, Scale
+from workbench.steps.moments import root_mean_square
 from workbench.steps.step import as_source, as_sources
 from workbench.task import Task
 
@@ -46,7 +49,8 @@ class NormalizeNode(StepNode, AimedNode):
             if len(values) > 1:
                 low, high = float(values.min()), float(values.max())
                 by_range = self.method == "range" or low == high
-                centre, spread = (low, high - low) if by_range else (values.mean(), values.std(ddof=1))
+                centre = low if by_range else float(values.mean())
+                spread = high - low if by_range else _deviation(values - centre, len(values))
             name = check_new(field.name + _ENDINGS[self.method], table.schema)
             steps.append(
                 Scale(
@@ -97,7 +101,7 @@ class PcaNode(StepNode, AimedNode):
                 means[at], column = values.mean(), centred[:, at]
                 column[slice(None) if len(values) == len(column) else known[rows]] = values - means[at]
                 if self.standardize:
-                    spreads[at] = (column @ column / (len(values) - 1)) ** 0.5
+                    spreads[at] = _deviation(column, len(values))
                     column /= spreads[at]
         if len(fields) < 2 or not centred.any():
             raise WorkbenchError(
@@ -127,6 +131,11 @@ class PcaNode(StepNode, AimedNode):
             terms = " ".join(f"{loadings[at]:+.2f} {fields[at].name}" for at in largest)
             notes.append(f"{name} ({share:.1%}): {terms}" + (" …" if len(fields) > len(largest) else ""))
         return Fitted(steps, notes, self.supersede)
+
+
+def _deviation(centred: NDArray[np.float64], count: int) -> float:
+    """The sample standard deviation of so many values. Any further ones are zero."""
+    return root_mean_square(centred) * math.sqrt(len(centred) / (count - 1))
 
 
 def _without_dates(fields: list[Field], chosen: tuple[str, ...]) -> list[Field]:

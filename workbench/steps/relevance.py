@@ -15,6 +15,7 @@ from workbench.errors import WorkbenchError
 from workbench.libraries import pd
 from workbench.steps.binning import equal_counts
 from workbench.steps.chi_square import ChiSquare
+from workbench.steps.moments import unit_of
 
 Values = NDArray[np.int32] | NDArray[np.float64]
 
@@ -50,7 +51,8 @@ def relevance(values: Values, field: Field, outcomes: Values, target: Field) -> 
             if test.freedom
             else Relevance()
         )
-    offsets, sizes = outcomes - outcomes.mean(), np.bincount(groups)
+    offsets, sizes = outcomes / unit_of(outcomes), np.bincount(groups)
+    offsets -= offsets.mean()
     freedom, total = int(np.count_nonzero(sizes)) - 1, float(offsets @ offsets)
     left = len(values) - freedom - 1
     if not (freedom and left and total):
@@ -88,6 +90,8 @@ def giveaways(table: Table) -> list[str]:
     by_class = targets[0].is_categorical
     known = outcomes >= 0 if by_class else np.isfinite(outcomes)
     sample, outcomes = sample[known], outcomes[known]
+    if not by_class:
+        outcomes = outcomes / unit_of(outcomes)
 
     def changes(ordered: Values) -> float:
         steps = np.diff(ordered)

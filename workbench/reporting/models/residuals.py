@@ -16,6 +16,7 @@ from workbench.models.model import Model
 from workbench.models.statistical.arrays import sample_rows
 from workbench.reporting.chart import Axis, Chart, Guide, Line, Points
 from workbench.reporting.report import Section
+from workbench.steps.moments import mean_and_spread
 from workbench.task import Task
 
 _MOST_POINTS = 5000
@@ -66,7 +67,8 @@ def _normal_plot(residuals: Floats, up: Axis) -> Section:
 
     expected = ndtri((np.arange(len(residuals)) + 0.5) / len(residuals))
     ends = expected[[0, -1]]
-    ideal = Line(ends, residuals.mean() + residuals.std() * ends, color="muted", dash="dashed")
+    mean, spread = mean_and_spread(residuals)
+    ideal = Line(ends, mean + spread * ends, color="muted", dash="dashed")
     title, marks = _("Q-Q Plot"), (Points(expected, np.sort(residuals)), ideal)
     advice = _("The p-values assume normal residuals, which would lie along the line.")
     return Section(title, Chart(Axis(_("Normal quantile")), up, marks, title), notes=(advice,))
