@@ -4,8 +4,10 @@ import math
 from datetime import date, datetime, time
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 import workbench
 from workbench.data.reading import ReadOptions
@@ -155,6 +157,54 @@ def test_day_counts_under_a_dates_name_are_pointed_out(read_text):
     (warning,) = read_text(text).notes
     frame = read_text(text, **dict(warning.fixes[0].applied(ReadOptions()))).frame
     assert frame["入职日期"].tolist() == [pd.Timestamp("2024-03-05"), pd.Timestamp("2024-03-05 12:00")]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_asked"),
+    [("joined", True), ("created_at", True), ("出生年月", True), ("pay", False), ("overtime", False)],
+)
+def test_only_a_name_that_suggests_a_date_raises_the_question(read_text, name, is_asked):
+    reading = read_text(f"{name},n\n45356,1\n45400,2\n")
+    assert (reading.frame[name].tolist(), bool(reading.notes)) == ([45356, 45400], is_asked)
+
+
+@pytest.mark.parametrize("bare", ["45357", "20240306"])
+def test_a_number_among_dates_is_a_date_that_lost_its_format(column, bare):
+    values, (note,) = column(["2024/3/5", bare, "2024/3/7"])
+    assert values == list(pd.date_range("2024-03-05", periods=3)) and f"“{bare}” in row 3" in note.text
+    for cells in (["2024/3/5", bare, bare], ["2024/3/5", "99999", "2024/3/7"]):
+        assert column(cells)[0] == cells
+
+
+@pytest.mark.parametrize(("epoch", "count"), [(WINDOWS_EPOCH, 45357), (MAC_EPOCH, 43895)])
+def test_days_are_counted_from_the_workbooks_own_day_zero(tmp_path, epoch, count):
+    book = openpyxl.Workbook()
+    book.epoch = epoch
+    for row in (["a", "b"], [date(2024, 3, 5), count], [count, count], [date(2024, 3, 7), count]):
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    frame = read(tmp_path / "t.xlsx", ReadOptions(as_date=("b",))).frame
+    assert frame.iloc[1].tolist() == [pd.Timestamp("2024-03-06")] * 2
+
+
+@pytest.mark.parametrize("code", ['yyyy"年"m"月"', "mmm-yy", "yyyymmdd", "[$-404]e/m/d;@", "[$-804]aaaa;@"])
+def test_a_cell_formatted_as_a_date_is_one_under_any_name(workbook, code):
+    path = workbook([["pay", "n"], [45356, 1]])
+    book = openpyxl.load_workbook(path)
+    book.active["A2"].number_format = code
+    book.save(path)
+    assert read(path).frame["pay"].tolist() == [pd.Timestamp("2024-03-05")]
+
+
+def test_columns_of_the_same_words_each_keep_their_own_values_notes_and_settings(read_text, records):
+    reading = read_text("a,b,c\nYes,yes,?\nyes,?,Yes\n?,yes,Yes\nYes,Yes,yes\n", merge_case=("a", "b"))
+    assert records(reading)[1:] == [
+        ["Yes", "yes", None],
+        ["Yes", None, "Yes"],
+        [None, "yes", "Yes"],
+        ["Yes", "yes", "yes"],
+    ]
+    assert [note.fixes[0].value for note in reading.notes] == ["c", "a", "b", "c"]
 
 
 def test_typed_commas_among_a_workbooks_numbers(workbook):

@@ -99,6 +99,15 @@ def test_two_chinese_names_are_enough_to_tell_the_encoding(read_bytes, names):
     assert ",".join(read_bytes(f"{names}\n1,2\n3,4\n".encode("gbk")).frame) == names
 
 
+@pytest.mark.parametrize(
+    ("encoding", "words"), [("gbk", "男女"), ("gbk", "是否"), ("big5", ["台北", "高雄"])]
+)
+@pytest.mark.parametrize("plain_rows", [0, 100_000])
+def test_one_column_of_two_chinese_words_is_enough_however_late(read_bytes, encoding, words, plain_rows):
+    text = "id,kind\n" + "1,none\n" * plain_rows + "".join(f"{n},{words[n % 2]}\n" for n in range(300))
+    assert read_bytes(text.encode(encoding)).frame["kind"].tolist()[-2:] == list(words)
+
+
 @pytest.mark.parametrize("word", ["职业", "女", "良", "年龄"])
 def test_a_lone_word_s_encoding_is_always_told_and_one_click_puts_it_right(read_bytes, word):
     data = f"id,{word}\n1,2\n3,4\n".encode("gbk")

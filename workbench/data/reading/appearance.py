@@ -1,4 +1,4 @@
-"""What a workbook shows but calamine does not tell: zeros added by a format, and an .ods sheet's shape."""
+"""What a workbook shows but calamine does not tell: padding zeros, its day zero, an .ods sheet's shape."""
 
 import html
 import io
@@ -6,18 +6,21 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.data.reading.grid import Cells, Merge
+from workbench.data.reading.grid import DAY_ZERO, MAC_DAY_ZERO, Cells, Merge
 
 _SAMPLED_ROWS = 200
 _ZEROS = re.compile(r"(00+)(_.|;.*)?")
 # Quick looks, so that only a workbook that has such a format is opened a second time.
 _IN_XLSX = re.compile(rb'formatCode="00+["_;]')
 _IN_XLS = re.compile(rb"\x1e\x04.{6}(\x0000|\x010\x000\x00)", re.DOTALL)
+_MAC_IN_XLSX = re.compile(rb'date1904="(1|true)"')
+_MAC_IN_XLS = b"\x22\x00\x02\x00\x01\x00"
 _ODS_ROW = re.compile(r"<table:table-row\b([^>]*)>")
 _ODS_REPEATS = re.compile(r'columns-repeated="([0-9]{1,9})"')
 _ODS_CELL = re.compile(r"<table:(?:covered-)?table-cell\b([^>]*)>(?:\s*<text:p>(\d+)<)?")
@@ -42,6 +45,15 @@ def padded(cells: Cells, digits: int) -> Cells:
         return cells
     shown = pc.utf8_lpad(cells.written(), digits, "0")
     return Cells(pc.if_else(pa.array(np.isnan(cells.numbers)), cells.text, shown))
+
+
+def day_zero(data: bytes) -> str:
+    if data.startswith(b"PK"):
+        return MAC_DAY_ZERO if _MAC_IN_XLSX.search(part(data, "xl/workbook.xml")) else DAY_ZERO
+    with suppress(Exception):  # as above
+        if _MAC_IN_XLS in data and _xls_book(data).datemode:
+            return MAC_DAY_ZERO
+    return DAY_ZERO
 
 
 def ods_merges(data: bytes, sheet: str) -> Iterator[Merge]:
@@ -83,10 +95,16 @@ def _xlsx_formats(data: bytes, sheet: str) -> Iterator[tuple[int, str]]:
         yield from ((cell.column - 1, cell.number_format) for cell in row if type(cell.value) in (int, float))
 
 
+def _xls_book(data: bytes) -> Any:
+    import xlrd
+
+    return xlrd.open_workbook(file_contents=data, formatting_info=True, on_demand=True, logfile=io.StringIO())
+
+
 def _xls_formats(data: bytes, sheet: str) -> Iterator[tuple[int, str]]:
     import xlrd
 
-    book = xlrd.open_workbook(file_contents=data, formatting_info=True, on_demand=True, logfile=io.StringIO())
+    book = _xls_book(data)
     cells = book.sheet_by_name(sheet)
     for row in range(min(cells.nrows, _SAMPLED_ROWS)):
         for column, cell in enumerate(cells.row(row)):

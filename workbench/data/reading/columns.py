@@ -11,14 +11,14 @@ import pyarrow.compute as pc
 
 from workbench.data.reading.dates import (
     ANY_DATE,
-    CODED_DATES,
     FIRST_SHORT_YEAR,
     Dates,
+    may_be_coded,
     parse_dates,
     spelled_out,
 )
 from workbench.data.reading.decimals import Decimals
-from workbench.data.reading.grid import Cells, matches
+from workbench.data.reading.grid import DAY_ZERO, Cells, matches
 from workbench.data.reading.notes import Account, Fix, quoted, row_list
 from workbench.data.reading.numbers import ANY_NUMBER, Numbers, normalized, parse_numbers, plain_numbers
 from workbench.data.reading.vocabulary import MOST_CASES_COMPARED, Coded, Vocabulary
@@ -28,7 +28,11 @@ from workbench.language import N_, _
 
 _ORDER_TITLES = {"dmy": N_("Day first"), "mdy": N_("Month first"), "ymd": N_("Year first")}
 _MONTH = r"^(19|20)\d\d\.([1-9]|1[0-2])$"
-_DATE_NAME = re.compile(r"日期|生日|(?i:(?<![a-z])(date|dob|birthday))|Date")
+_DATE_NAME = re.compile(
+    r"日期|时间|時間|出生|年月|日$|Date|Time"
+    r"|(?i:(?<![a-z])(date|dob|birth|(day|time|when|born|due|deadline|expiry|start|end|since|until)(?![a-z])"
+    r"|joined|hired|created|updated|opened|closed|ordered|shipped|registered)|[ _](at|on)$)"
+)
 _QUICK_MISSING = ("?", "NA", "N/A", "NULL", "null", "NaN", "nan", "#N/A", "\\N", "-")
 
 
@@ -52,6 +56,7 @@ class Column:
     """Where each cell stands in the file."""
     decimals: Decimals
     account: Account
+    day_zero: str = DAY_ZERO
 
     def values(self) -> Any:
         options = self.account.options
@@ -106,7 +111,7 @@ class Column:
         if not _DATE_NAME.search(self.name) or self.name in self.account.options.as_number:
             return
         known = values[~np.isnan(values)]
-        if len(known) and any(low < known.min() and known.max() < high for low, high in CODED_DATES):
+        if len(known) and may_be_coded(known).all():
             message = _("“{name}” was read as numbers, but {example} may stand for a date.")
             fix = Fix(_("Read as dates"), "as_date", self.name)
             self.account.warn(message.format(name=self.name, example=label(known[0])), fix)
@@ -206,15 +211,19 @@ class Column:
         forced = self.name in self.account.options.as_date
         if not (forced or coded.vocabulary.may_be(ANY_DATE)):
             return None
-        plain = normalized(coded.vocabulary.words)
-        if forced:
-            plain = spelled_out(plain)
-        missing = (
-            coded.vocabulary.missing | is_missing_number(plain) | matches(plain, r"^0000-00-00( 00:00:00)?$")
-        )
-        dates = parse_dates(pc.if_else(missing, None, plain), self.account.options.date_order)
-        stray = np.isnat(dates.values) & ~missing
+        plain, order = normalized(coded.vocabulary.words), self.account.options.date_order
+        is_zero = matches(plain, r"^0000-00-00( 00:00:00)?$")
+        missing = coded.vocabulary.missing | is_missing_number(plain) | is_zero
+        plain = pc.if_else(missing, None, plain)
+        dates = parse_dates(spelled_out(plain, self.day_zero) if forced else plain, order)
         count = int(coded.counts[~np.isnat(dates.values)].sum())
+        bare = np.isnat(dates.values) & ~missing
+        if bare.any():
+            bare[bare] = may_be_coded(parse_numbers(plain.filter(bare), "point").values)
+        # Among dates, a few numbers such as 45356 are cells that have lost their format.
+        if has_bare := not forced and 0 < coded.counts[bare].sum() < count:
+            dates = parse_dates(pc.if_else(bare, spelled_out(plain, self.day_zero), plain), order)
+        stray = np.isnat(dates.values) & ~missing
         if not forced and not self._accepts(coded, stray, count, "as_date"):
             return None
         example = quoted([coded.vocabulary.words[dates.example].as_py()]) if dates.orders else ""
@@ -222,11 +231,14 @@ class Column:
             message = _(
                 "“{name}” stays text until you choose the order of day and month in dates such as {example}."
             )
-            fixes = (Fix(_(_ORDER_TITLES[order]), "date_order", order) for order in dates.orders)
+            fixes = (Fix(_(_ORDER_TITLES[each]), "date_order", each) for each in dates.orders)
             self.account.warn(message.format(name=self.name, example=example), *fixes)
             return None
         self._tell_dropped(coded, stray)
         self._tell_missing(coded.vocabulary.listed(missing))
+        if has_bare:
+            message = _("In “{name}”, the numbers {words} in {rows} were read as dates.")
+            self.account.guessed(self._about(message, coded, bare), self._keep_text())
         self._tell_dates(dates, example)
         return coded.spread(dates.values, np.datetime64("NaT"))
 

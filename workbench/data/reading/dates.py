@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from workbench.data.reading.grid import mask, matches
 from workbench.data.reading.numbers import whole_numbers
-from workbench.data.values import DAY, Mask
+from workbench.data.values import DAY, Floats, Mask
 
 Stamps = NDArray[np.datetime64]
 
@@ -36,8 +36,6 @@ _ORACLE = r"^(\d\d)-(\d\d?)月 ?-(\d\d|\d{4})$"  # 05-3月 -24
 ANY_DATE = "|".join([_DATE, _SAS, _ORACLE])
 _ORDERS = {"dmy": (2, 1, 0), "mdy": (2, 0, 1), "ymd": (0, 1, 2)}
 FIRST_SHORT_YEAR = 1950
-CODED_DATES = ((10_000, 60_000), (19_000_100, 21_000_000))
-"""The ranges of a spreadsheet's count of days, and of 20240305."""
 
 
 @dataclass(frozen=True)
@@ -52,11 +50,16 @@ class Dates:
     has_many_zones: bool = False
 
 
-def spelled_out(words: Any) -> Any:
+def may_be_coded(numbers: Floats) -> Mask:
+    """Whether each could be a spreadsheet's count of days, or a date written as 20240305."""
+    return ((numbers > 10_000) & (numbers < 60_000)) | ((numbers > 19_000_100) & (numbers < 21_000_000))
+
+
+def spelled_out(words: Any, day_zero: str) -> Any:
     """Forms that are dates only when the user says so: 20240305, 2024-03, and the day count 45356."""
     is_count = matches(words, r"^\d{5}(\.\d+)?$")
     seconds = np.rint(np.array(pc.if_else(is_count, words, "0").cast(pa.float64())) * DAY)
-    moments = np.datetime64("1899-12-30", "s") + seconds.astype("timedelta64[s]")
+    moments = np.datetime64(day_zero, "s") + seconds.astype("timedelta64[s]")
     words = pc.if_else(is_count, pa.array(moments).cast(pa.string()), words)
     words = pc.replace_substring_regex(words, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3")
     return pc.replace_substring_regex(words, r"^(\d{4})[-/.年]?(\d\d?)月?$", r"\1-\2-1")

@@ -17,6 +17,8 @@ from workbench.task import Task
 
 _SPACES = " \t\r\n\v\f\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202a\u202c\u202d\u202f\u3000\ufeff"
 _CELLS_AT_ONCE = 10_000
+DAY_ZERO, MAC_DAY_ZERO = "1899-12-30", "1904-01-01"
+"""From when a spreadsheet counts days."""
 
 
 def trimmed(texts: Any) -> Any:
@@ -89,6 +91,7 @@ class Grid:
     """None unless the file is delimited text."""
     widths: Sequence[int] = ()
     """How many fields each of the first rows of delimited text has."""
+    day_zero: str = DAY_ZERO
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0

@@ -42,7 +42,7 @@ def frame_of(grid: Grid, account: Account) -> pd.DataFrame:
     def convert(position: int, own: Account) -> Any:
         at = kept[position]
         cells = grid.columns[at].repeated(sources[at]) if at in sources else grid.columns[at].take(rows)
-        return Column(names[position], cells, rows, decimals, own).values()
+        return Column(names[position], cells, rows, decimals, own, grid.day_zero).values()
 
     frame = converted(names, convert, account)
     frame.index = pd.Index(rows)

@@ -6,7 +6,7 @@ import re
 import python_calamine as calamine
 
 from workbench.data.reading import limits
-from workbench.data.reading.appearance import ods_merges, padded, padded_columns
+from workbench.data.reading.appearance import day_zero, ods_merges, padded, padded_columns
 from workbench.data.reading.grid import Grid, Merge, columns_of
 from workbench.data.reading.notes import Account
 from workbench.data.reading.sheets import named_sheet, tell_sheet
@@ -83,7 +83,7 @@ def _chosen_grid(workbook: calamine.CalamineWorkbook, data: bytes, account: Acco
         if 0 <= column - left < len(columns):
             columns[column - left] = padded(columns[column - left], digits)
     shifted = (merge._replace(left=merge.left - left, right=merge.right - left) for merge in merges)
-    return Grid(columns, [merge for merge in shifted if merge.left >= 0])
+    return Grid(columns, [merge for merge in shifted if merge.left >= 0], day_zero=day_zero(data))
 
 
 def _loaded(
