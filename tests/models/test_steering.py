@@ -178,6 +178,8 @@ def test_a_pure_leaf_cannot_grow_and_rule_sets_take_no_edits():
         {"action": "split"},
         {"action": "split", "split": {"field": "x"}},
         {"action": "split", "split": {"field": "x", "thresholds": [2, 1]}},
+        {"action": "split", "split": {"field": "x", "groups": [["a", "b"], ["b"]]}},
+        {"action": "split", "split": {"field": "x", "groups": [[1], [1.0, 2]]}},
         {"action": "cut", "path": [{"split": {"field": "x", "thresholds": [1]}, "branch": 2}]},
     ],
 )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -20,6 +21,7 @@ from workbench.steps.binning import is_range, joined_ranges
 Operator = Literal["<=", "<", ">", ">=", "in", "between", "missing", "known"]
 
 _COMPARE = {"<=": np.less_equal, "<": np.less, ">": np.greater, ">=": np.greater_equal}
+_SET_LOWER_UPPER = (("in",), (">", ">="), ("<", "<="))
 
 
 @dataclass(frozen=True)
@@ -129,30 +131,27 @@ def merged(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
     by_field: dict[str, list[Condition]] = {}
     for condition in conditions:
         by_field.setdefault(condition.field.name, []).extend(condition.parts)
-    return tuple(each for parts in by_field.values() for each in (_joined(parts) if parts[1:] else parts))
+    return tuple(each for parts in by_field.values() for each in _merged_on_one_field(parts))
 
 
-def _joined(conditions: list[Condition]) -> list[Condition]:
-    """Of one field."""
-    sides: dict[str, Condition] = {}
-    for condition in conditions:
-        side = condition.operator[0]
-        sides[side] = _tighter(sides[side], condition) if side in sides and side in "i><" else condition
+def _merged_on_one_field(conditions: list[Condition]) -> list[Condition]:
+    if len(conditions) == 1:
+        return conditions
+    field = conditions[0].field
     takes_missing = all(each.or_missing or each.operator == "missing" for each in conditions)
-    if "m" in sides:
-        return [sides["m"] if takes_missing else Condition(sides["m"].field, "in", ())]
-    tightest = [sides[side] for side in "i><" if side in sides] or [sides["k"]]
-    if takes_missing:
-        return [each.with_missing() for each in tightest]
-    return [replace(each, or_missing=False) if each.or_missing else each for each in tightest]
+    if any(each.operator == "missing" for each in conditions):
+        return [Condition(field, "missing" if takes_missing else "in", ())]  # `in` nothing never holds
+    by_kind = ([each for each in conditions if each.operator in kind] for kind in _SET_LOWER_UPPER)
+    tightest = [reduce(_tighter, alike) for alike in by_kind if alike] or [Condition(field, "known", ())]
+    return [each.with_missing() if takes_missing else replace(each, or_missing=False) for each in tightest]
 
 
 def _tighter(first: Condition, second: Condition) -> Condition:
     if first.operator == "in":
         allowed = set(second.values)
         return Condition(first.field, "in", tuple(value for value in first.values if value in allowed))
-    direction = 1 if first.operator[0] == "<" else -1
-    return min(first, second, key=lambda bound: (direction * float(bound.values[0]), len(bound.operator)))
+    direction = 1 if first.operator in ("<", "<=") else -1
+    return min(first, second, key=lambda bound: (direction * float(bound.values[0]), "=" in bound.operator))
 
 
 @dataclass(frozen=True)

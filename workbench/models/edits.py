@@ -8,7 +8,7 @@ import numpy as np
 import pydantic
 
 from workbench.data.fields import Field, Value
-from workbench.data.values import positions
+from workbench.data.values import label, positions
 from workbench.errors import WorkbenchError
 from workbench.induction.tree import NO_LIMIT, NODE, TEST, Tree
 from workbench.language import N_, _
@@ -44,6 +44,9 @@ class Split(Frozen):
             raise ValueError(N_("a split needs either thresholds or two groups"))
         if any(low >= high for low, high in pairwise(self.thresholds)):
             raise ValueError(N_("thresholds must rise"))
+        labels = [text for group in self.groups for text in {label(value) for value in group}]
+        if len(set(labels)) < len(labels):
+            raise ValueError(N_("a category stands in two groups"))
         if not 0 <= (self.missing or 0) < self.branches:
             raise ValueError(N_("missing values lead to no branch"))
         return self
