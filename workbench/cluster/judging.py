@@ -14,6 +14,7 @@ from workbench.data.values import column_values
 from workbench.errors import WorkbenchError
 from workbench.evaluation.analysis import caveats, rows_by_records, target_of
 from workbench.evaluation.branches import entrants
+from workbench.evaluation.cross_validation import not_possible
 from workbench.evaluation.figures import Truth
 from workbench.evaluation.results import Analysis, Confusion, Errors, Evaluation, Part, Records, Scoring
 from workbench.language import _
@@ -119,7 +120,7 @@ def _evaluate(table: LargeTable, scoring: Scoring, title: str, wants_folds: bool
     notes = caveats(replace(scoring, learnt_from=table if is_own else None), target, left_out, set(sums))
     if wants_folds and set(sums) == {Records.TRAINING}:
         reason = _("the table is large. Hold records out with a Partition node, or --test-share.")
-        notes.append(_("Cross-validation was not possible: {reason}").format(reason=reason))
+        notes.append(not_possible(reason))
     return Evaluation(title, table.schema[scoring.field], target_of(table, scoring), parts, tuple(notes))
 
 

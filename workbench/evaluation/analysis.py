@@ -12,7 +12,7 @@ from workbench.data.table import TESTING, TRAINING, VALIDATION, Table
 from workbench.data.values import category_codes, numbers
 from workbench.errors import WorkbenchError
 from workbench.evaluation.branches import Branch, entrants
-from workbench.evaluation.cross_validation import cross_validate
+from workbench.evaluation.cross_validation import cross_validate, not_possible
 from workbench.evaluation.figures import Truth
 from workbench.evaluation.results import Analysis, Evaluation, Part, Records, Scoring
 from workbench.language import _, ngettext
@@ -89,7 +89,7 @@ def _evaluate(table: Table, scoring: Scoring, folds: int, task: Task) -> Evaluat
                 scoring.learnt_from, scoring.model.target, scoring.fit, folds, task
             )
         except WorkbenchError as error:
-            notes.append(_("Cross-validation was not possible: {reason}").format(reason=error))
+            notes.append(not_possible(error))
     if cross_validated:
         parts.append(cross_validated)
     return Evaluation(

@@ -16,8 +16,7 @@ from workbench.evaluation.figures import Truth
 from workbench.evaluation.results import Confusion, Errors, Fit, Part, Records
 from workbench.language import _
 from workbench.libraries import pd
-from workbench.models.model import Estimate, Learner, Model, Prediction
-from workbench.models.tree_learner import TreeLearner
+from workbench.models.model import Estimate, Model, Prediction
 from workbench.steps.moments import mean_and_spread
 from workbench.steps.recipe import needed, steps_of
 from workbench.steps.refitting import refitted, unbalanced
@@ -49,7 +48,7 @@ class Folds:
         self._fold_of = deal(self.records, [1.0] * max(min(folds, len(self.records)), 1), seed, target.name)
         self._filled = np.flatnonzero(np.bincount(self._fold_of))
         if len(self) < 2:
-            raise _too_few()
+            raise too_few_records()
         self.guess = self.truth.baseline(self.truth.known)
 
     def __len__(self) -> int:
@@ -101,7 +100,7 @@ class Trial:
 
     def part(self) -> Part:
         if (count := len(self._scores)) < 2:
-            raise _too_few()
+            raise too_few_records()
         return Part(
             Records.CROSS_VALIDATED,
             self._figures(self._counted),
@@ -131,33 +130,11 @@ def cross_validate(
     return trial.part()
 
 
-def is_steered(learner: Learner) -> bool:
-    """Whether it replays splits that were picked, by hand or by an earlier tree, with the records in view."""
-    return (
-        isinstance(learner, TreeLearner)
-        and learner.is_steerable
-        and any(edit.path or edit.split for edit in learner.edits)
-    )
+def not_possible(reason: object) -> str:
+    return _("Cross-validation was not possible: {reason}").format(reason=reason)
 
 
-def fit_for_folds(learner: Learner) -> Fit:
-    """A fold cannot make the choices of a hand again, and replaying them would give its targets away."""
-
-    def refuse(table: Table, task: Task) -> Model:
-        raise steered_by_these_records()
-
-    return refuse if is_steered(learner) else learner.fit
-
-
-def steered_by_these_records() -> WorkbenchError:
-    message = _(
-        "The tree was edited by hand with these records in view, so they cannot test it. "
-        "Remove the edits, put a Partition node before the tree, and make them again."
-    )
-    return WorkbenchError(message)
-
-
-def _too_few() -> WorkbenchError:
+def too_few_records() -> WorkbenchError:
     return WorkbenchError(_("There are too few records to cross-validate."))
 
 

@@ -14,6 +14,7 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.results import Confusion, Errors
 from workbench.language import _
 from workbench.libraries import pd
+from workbench.models.training import infinite
 from workbench.steps.moments import mean_and_spread, root_mean_square
 
 _MOST_CLASSES = 2000
@@ -33,8 +34,7 @@ class Truth:
         if not target.is_categorical:
             values = numbers(column, target)
             if np.isinf(values).any():
-                message = _("The field “{name}” has infinite values. Correct them, or declare them missing.")
-                raise WorkbenchError(message.format(name=target.name))
+                raise infinite(target)
             return cls(values, ~np.isnan(values))
         known = ~is_missing(column, target)
         codes = category_codes(column, target)

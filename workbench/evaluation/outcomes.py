@@ -11,7 +11,7 @@ from workbench.data.values import positions
 from workbench.errors import WorkbenchError
 from workbench.evaluation.analysis import caveats, predictions, rows_by_records, target_of
 from workbench.evaluation.branches import Entrant
-from workbench.evaluation.cross_validation import Folds
+from workbench.evaluation.cross_validation import Folds, not_possible, too_few_records
 from workbench.evaluation.curves import Ranking
 from workbench.evaluation.figures import Truth
 from workbench.evaluation.results import Records, Scoring
@@ -56,7 +56,7 @@ def outcomes(entrant: Entrant, hit: Value | None, folds: int, task: Task) -> tup
         try:
             found.append(_held_out(scoring, target, hit, folds, task.part(0.1, 1)))
         except WorkbenchError as error:
-            notes.append(_("Cross-validation was not possible: {reason}").format(reason=error))
+            notes.append(not_possible(error))
     return found, notes
 
 
@@ -96,7 +96,7 @@ def _held_out(scoring: Scoring, target: Field, hit: Value | None, folds: int, ta
             for fold, model, said in dealt.predicted(fit, task, probabilities=hit is not None)
         ]
         if not found:
-            raise WorkbenchError(_("There are too few records to cross-validate."))
+            raise too_few_records()
         return dealt.truth, found
 
     # Kept, so that choosing another hit class builds no models.

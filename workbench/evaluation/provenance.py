@@ -10,8 +10,8 @@ from workbench.data.fields import Role, Schema
 from workbench.data.table import Table
 from workbench.data.values import category_codes, numbers
 from workbench.errors import WorkbenchError
-from workbench.evaluation.cross_validation import fit_for_folds
 from workbench.evaluation.results import Scoring
+from workbench.evaluation.steered import fit_for_folds
 from workbench.models.model import Model
 from workbench.steps.recipe import needed
 from workbench.steps.witnesses import Witnesses

@@ -10,9 +10,10 @@ import numpy as np
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.evaluation.analysis import analyse
-from workbench.evaluation.cross_validation import DEFAULT_FOLDS, Folds, is_steered
+from workbench.evaluation.cross_validation import DEFAULT_FOLDS, Folds, not_possible
 from workbench.evaluation.figures import Truth
 from workbench.evaluation.results import Analysis, Scoring
+from workbench.evaluation.steered import is_steered
 from workbench.induction.tree import Floats
 from workbench.language import _
 from workbench.models.dial import Dial, Notch
@@ -130,7 +131,7 @@ def pruning_curves(model: TreeModel, table: Table, task: Task) -> Iterator[Pruni
         try:
             fold = dealt.fold(number, quiet)
         except WorkbenchError as error:
-            refusal = _("Cross-validation was not possible: {reason}").format(reason=error)
+            refusal = not_possible(error)
             yield replace(curve, folds_done=len(dealt), refusal=refusal)
             return
         for index, stop in enumerate(stops if len(fold.rows) else ()):

@@ -105,10 +105,14 @@ def infinite(field: Field) -> WorkbenchError:
     return WorkbenchError(message.format(name=field.name))
 
 
-def _usable_target(target: Field, learner: Learner) -> Field:
+def check_typed(target: Field) -> None:
     if target.level is Level.TYPELESS:
         message = _("The target “{name}” is typeless. Choose another, or give it a level in a Type node.")
         raise WorkbenchError(message.format(name=target.name))
+
+
+def _usable_target(target: Field, learner: Learner) -> Field:
+    check_typed(target)
     if target.is_categorical or learner.predicts_numbers:
         return target
     if 0 < len(target.values) <= _MOST_NUMBERS_AS_CLASSES:

@@ -14,7 +14,7 @@ from workbench.libraries import pd
 from workbench.nodes.preparation import PreparationNode, check_new, few
 from workbench.settings import Shown
 from workbench.steps.columns import sort_of, stacked
-from workbench.steps.recipe import steps_of, twin_in
+from workbench.steps.recipe import steps_of, twins_in
 from workbench.steps.refitting import traced
 from workbench.stream.node import Context, Palette, Result
 from workbench.task import Task
@@ -98,9 +98,9 @@ class AppendNode(PreparationNode):
             columns[self.tag] = pd.Series(numbers, name=check_new(self.tag, Schema(fields)))
             fields.append(measure(columns[self.tag], Level.NOMINAL).model_copy(update={"role": Role.NONE}))
         first, *rest = (table.frame.index + int(start) for table, start in zip(inputs, starts, strict=True))
-        recipe = tuple(
-            Applied(step) for step in steps_of(inputs[0]) if all(twin_in(table, step) for table in inputs[1:])
-        )
+        steps = steps_of(inputs[0])
+        twins = (twins_in(table, steps) for table in inputs[1:])
+        recipe = tuple(Applied(step) for step, *others in zip(steps, *twins, strict=True) if all(others))
         frame = pd.DataFrame(columns, copy=False).set_axis(first.append(rest))
         return Table(Schema(fields), frame, recipe, balanced=any(table.balanced for table in inputs)), notes
 

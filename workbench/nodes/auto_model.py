@@ -10,7 +10,7 @@ from workbench.data.fields import Level, Role
 from workbench.data.partition import DEFAULT_SEED
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
-from workbench.evaluation.cross_validation import DEFAULT_FOLDS, Folds
+from workbench.evaluation.cross_validation import DEFAULT_FOLDS, Folds, not_possible
 from workbench.evaluation.leaderboard import Candidate, Entry, Standings, compare
 from workbench.language import N_, _
 from workbench.models.learners import LEARNERS
@@ -100,8 +100,7 @@ class AutoModelNode(Node):
             table, folds, candidates, 60 * self.minutes, context.task, lambda now: context.show(_board(now))
         )
         if standings.simplest is None:
-            text = _("Cross-validation was not possible: {reason}")
-            raise WorkbenchError(text.format(reason=standings.entries[0].refusal))
+            raise WorkbenchError(not_possible(standings.entries[0].refusal))
         return Result(output=_board(standings), notes=training.notes)
 
     def _candidates(self, table: Table) -> Iterator[Candidate]:
@@ -143,7 +142,7 @@ def _board(standings: Standings) -> Leaderboard:
         if by_class
         else _("{folds} folds of {records:,} training records. Guessing the mean gives {baseline}.")
     )
-    luck = _("The best of many is partly lucky. On new records, expect about {score} of it.")
+    luck = _("The best of many is partly lucky: on new records, expect about {score}.")
 
     def shown(score: float) -> str:
         return f"{score:.1%}" if by_class else number(score)

@@ -7,11 +7,12 @@ from typing import Annotated, ClassVar, Literal
 import numpy as np
 import pydantic
 
-from workbench.data.fields import Field, Level, Role
+from workbench.data.fields import Field, Role
 from workbench.data.table import Table
 from workbench.data.values import column_values
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _, ngettext
+from workbench.models.training import check_typed
 from workbench.nodes.preparation import AimedNode, PreparationNode
 from workbench.reporting.chart import Axis, Bars, Chart, Color
 from workbench.reporting.report import Column, Report, Section, Sheet
@@ -89,9 +90,7 @@ class FeatureSelectionNode(PreparationNode, AimedNode):
 
     def _judged(self, table: Table, target: Field, task: Task) -> tuple[dict[str, Relevance], dict[str, str]]:
         """The ranked fields, best first, and why each of the others was screened out."""
-        if target.level is Level.TYPELESS:
-            message = _("The target “{name}” is typeless. Choose another, or give it a level in a Type node.")
-            raise WorkbenchError(message.format(name=target.name))
+        check_typed(target)
         outcomes = column_values(table.frame[target.name], target)
         chosen = table.learning_rows() & (outcomes >= 0 if target.is_categorical else np.isfinite(outcomes))
         fields = self.inputs_in(table.schema)

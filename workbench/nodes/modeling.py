@@ -10,16 +10,10 @@ import pydantic
 from workbench.data.fields import Level, Role, Schema
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
-from workbench.evaluation.cross_validation import (
-    as_estimate,
-    cross_validate,
-    fit_for_folds,
-    is_steered,
-    steered_by_these_records,
-)
+from workbench.evaluation.cross_validation import as_estimate, cross_validate, not_possible
 from workbench.evaluation.provenance import knowing_its_records
 from workbench.evaluation.results import Scoring
-from workbench.language import _
+from workbench.evaluation.steered import fit_for_folds, is_steered, steered_by_these_records
 from workbench.models.model import Learner, Model, scored_fields
 from workbench.nodes.scoring import ScoringNode, with_scores
 from workbench.settings import Shown
@@ -65,7 +59,7 @@ class ModelingNode(ScoringNode, Learner):
                 )
                 model = model.model_copy(update={"estimate": as_estimate(cross_validated)})
             except WorkbenchError as error:
-                notes += (_("Cross-validation was not possible: {reason}").format(reason=error),)
+                notes += (not_possible(error),)
         scored = model.score(table, context.task.part(1 - _SCORING_SHARE, 1.0))
         scoring = Scoring(
             scored.schema.names[len(table.schema)], model, table, fit, cross_validated, saw_tests

@@ -10,7 +10,7 @@ from workbench.language import N_
 from workbench.models.storage import AnyModel
 from workbench.nodes.scoring import ScoringNode, built_again, with_scores, without_its_nodes
 from workbench.settings import Shown
-from workbench.steps.recipe import prepared, raw_names, twin_in
+from workbench.steps.recipe import prepared, raw_names, twins_in
 from workbench.steps.refitting import traced
 from workbench.steps.step import as_declared
 from workbench.stream.node import Context, Node, Palette, Result
@@ -61,7 +61,7 @@ class NuggetNode(ScoringNode):
         scoring = frozen_scoring(names[0], self.model, table)
         passed_on = with_scores(table if self.passes_prepared else inputs[0], scored, names)
         learnt = [step for step in self.model.steps if step.learnt]
-        lacks_nodes = not all(twin_in(inputs[0], step) for step in learnt)
+        lacks_nodes = not all(twins_in(inputs[0], learnt))
 
         def unspoilt(again: Sequence[Table], task: Task) -> Table:
             """What the model learnt from held-out records would give their targets away to a later one."""
@@ -76,14 +76,15 @@ class NuggetNode(ScoringNode):
             if saw_held_out(self.model, table):
                 passed_on = unspoilt(inputs, context.task)
             passed_on = traced(passed_on, inputs, unspoilt, learns=True)
-        return Result(
-            passed_on, self.model, scorings=(replace(scoring, fit=None) if lacks_nodes else scoring,)
-        )
+        if lacks_nodes:
+            scoring = replace(scoring, fit=None)
+        return Result(passed_on, self.model, scorings=(scoring,))
 
     def _prepared_as_here(self, table: Table, lacks_nodes: bool, task: Task) -> Table:
         """With what the nodes before it have learnt this time, in place of the model's own figures."""
         if lacks_nodes:
             return self.model.prepared(table, task)
-        steps = (twin_in(table, step) if step.learnt else step for step in self.model.steps)
+        pairs = zip(self.model.steps, twins_in(table, self.model.steps), strict=True)
+        steps = (twin if step.learnt else step for step, twin in pairs)
         names = (field.name for field in (*self.model.inputs, self.model.target))
         return prepared(table, [step for step in steps if step], names, task)

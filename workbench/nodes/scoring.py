@@ -8,8 +8,8 @@ from workbench.data.fields import Role
 from workbench.data.profile import as_target
 from workbench.data.table import Table, by_row_number
 from workbench.errors import WorkbenchError
-from workbench.evaluation.cross_validation import is_steered, steered_by_these_records
 from workbench.evaluation.provenance import saw_held_out
+from workbench.evaluation.steered import is_steered, steered_by_these_records
 from workbench.language import _
 from workbench.models.model import Model
 from workbench.stream.node import Node, Palette

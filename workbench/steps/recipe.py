@@ -59,20 +59,18 @@ def prepared(table: Table, steps: Sequence[Step], names: Iterable[str], task: Ta
         return table
     if all(_is_made(name, needed(steps, [name]), table, own) for name in names):
         return table
-    by_name: dict[str, list[Step]] = {}
-    for step in to_apply:
-        by_name.setdefault(step.name, []).append(step)
+    by_name = _by_name(to_apply)
     twins = {
         applied: other
         for applied, other in zip(table.recipe, own, strict=True)
-        if any(are_twins(step, other) for step in by_name.get(other.name, ()))
+        if any(_are_twins(step, other) for step in by_name.get(other.name, ()))
     }
     for_good = [other for applied, other in twins.items() if applied.read is None]
     work, result = _rewound(table, twins, raw_names(to_apply, names)), Bench(table)
     for done, step in enumerate(to_apply):
         task.report(done / len(to_apply))
         overwrites = step.name in step.reads and step.name in work.fields
-        if overwrites and any(are_twins(step, other) for other in for_good):
+        if overwrites and any(_are_twins(step, other) for other in for_good):
             work.applied.append(Applied(step))
         elif all(name in work.fields for name in step.reads):
             work.apply(step, task)
@@ -97,15 +95,26 @@ def _is_made(name: str, steps: Sequence[Step], table: Table, own: Sequence[Step]
     return all(step in rest for step in steps)
 
 
-def are_twins(step: Step, other: Step) -> bool:
+def _are_twins(step: Step, other: Step) -> bool:
     """The same step, though perhaps fitted on other records."""
     if (other.kind, other.name, other.reads) != (step.kind, step.name, step.reads):
         return False
     return (other.learnt and step.learnt) or other.model_copy(update={"sources": step.sources}) == step
 
 
-def twin_in(table: Table, step: Step) -> Step | None:
-    return next((other for other in steps_of(table) if are_twins(step, other)), None)
+def twins_in(table: Table, steps: Iterable[Step]) -> list[Step | None]:
+    """For each step, its twin in the table's recipe, if it has one."""
+    own = _by_name(steps_of(table))
+    return [
+        next((other for other in own.get(step.name, ()) if _are_twins(step, other)), None) for step in steps
+    ]
+
+
+def _by_name(steps: Iterable[Step]) -> dict[str, list[Step]]:
+    found: dict[str, list[Step]] = {}
+    for step in steps:
+        found.setdefault(step.name, []).append(step)
+    return found
 
 
 def _rewound(table: Table, twins: Iterable[Applied], raw: Iterable[str]) -> Bench:

@@ -9,6 +9,7 @@ from workbench.data.table import TESTING, VALIDATION, Table
 from workbench.data.values import label
 from workbench.evaluation.explanation import Explanation, explain
 from workbench.evaluation.placement import Cells, Placement
+from workbench.evaluation.provenance import saw_held_out
 from workbench.evaluation.results import Analysis, Confusion, Evaluation, Records
 from workbench.induction.tree import Flags, Longs
 from workbench.language import _
@@ -197,7 +198,7 @@ def _held_out(
     parts: dict[Records, Flags | None] = {}
     if evaluation:
         parts = {part.records: part.rows for part in evaluation.parts}
-    elif model.target.name in table.schema:
+    elif model.target.name in table.schema and not saw_held_out(model, table):
         named = {TESTING: Records.TESTING, VALIDATION: Records.VALIDATION}
         parts = {named[name]: rows for name, rows in table.partitions().items() if name in named}
     telling = (Records.TESTING, Records.VALIDATION, Records.ALL)

@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSlider, QStyle, QVBoxLayout, QWidget
 
 from workbench.data.table import Table
-from workbench.evaluation.cross_validation import is_steered
 from workbench.evaluation.pruning_curve import PruningCurve, pruning_curves
+from workbench.evaluation.steered import is_steered
 from workbench.gui.background import Background
 from workbench.gui.views import wording
 from workbench.gui.views.charts.view import ChartView
