@@ -24,6 +24,12 @@ from workbench.models.statistical.svm import SVM
 from workbench.task import Cancelled, Task
 
 
+def test_only_the_number_that_separates_is_blamed():
+    frame = RECORDS[["age", "dose", "gappy", "region"]].assign(old=np.where(RECORDS["age"] > 40, "yes", "no"))
+    restrained = [each.name for each in fitted(Logistic(), frame, "old").coefficients() if each.state]
+    assert restrained == ["age"]
+
+
 def test_a_number_that_separates_is_named_and_restrained():
     frame = RECORDS[["age", "region"]].assign(old=np.where(RECORDS["age"] > 40, "yes", "no"))
     model = fitted(Logistic(), frame, "old")

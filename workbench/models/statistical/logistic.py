@@ -7,7 +7,7 @@ import pydantic
 
 from workbench.induction.tree import Floats, Longs
 from workbench.language import N_, _
-from workbench.models.statistical.arrays import against_first, require
+from workbench.models.statistical.arrays import against_first, require, sample_rows
 from workbench.models.statistical.base import Examples, listed
 from workbench.models.statistical.design import Design
 from workbench.models.statistical.encoding import Coded, Term
@@ -19,6 +19,7 @@ from workbench.task import Task
 
 _MOST_NEWTON_STEPS = 3e8
 """Of arithmetic in one iteration. Beyond this L-BFGS goes first, whose iterations are far cheaper."""
+_RECORDS_GLANCED_AT = 2000
 _TOLERANCES = {"lbfgs": 1e-7, "newton-cholesky": 1e-10}
 
 
@@ -42,7 +43,7 @@ class Logistic(RegressionLearner):
 
     def estimate(self, examples: Examples, task: Task) -> dict[str, Any]:
         design = Design(examples, task.part(0, 0.1))
-        restrained = np.intersect1d(_lacking_a_class(examples), design.kept)
+        restrained = np.intersect1d(np.append(_dividing(examples), _lacking_a_class(examples)), design.kept)
         while True:
             fit = self._fit(design, Restraint.of(design, restrained), task.part(0.1, 1))
             runaway = fit.running_away(restrained)
@@ -115,6 +116,26 @@ class LogisticModel(RegressionModel):
 
     def summary(self) -> str:
         return _("Logistic regression, {size:,} coefficients").format(size=self.size)
+
+
+def _dividing(examples: Examples) -> Longs:
+    """The columns of numbers, counting the intercept, that alone set some class apart from all others.
+
+    Left to the search, such a column would take every other with it towards infinity, and share the blame.
+    """
+
+    def divides(values: Floats, outcomes: Longs) -> bool:
+        sides = ((values[outcomes == each], values[outcomes != each]) for each in np.unique(outcomes))
+        return any(own.max() <= others.min() or own.min() >= others.max() for own, others in sides)
+
+    outcomes, sample = examples.outcomes, sample_rows(len(examples), _RECORDS_GLANCED_AT)
+    # A class that the sample lacks may be the one.
+    sample = np.union1d(sample, np.unique(outcomes, return_index=True)[1])
+    found = [
+        divides(each[sample], outcomes[sample]) and divides(each, outcomes)
+        for each in examples.coded.numbers.T
+    ]
+    return np.flatnonzero([False, *found])
 
 
 def _lacking_a_class(examples: Examples) -> Longs:
