@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.models.steered import case, edited, table_of
+from tests.induction.tables import table_of
+from tests.models.steered import case, edited
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.evaluation.cross_validation import cross_validate
@@ -84,7 +85,7 @@ def test_edits_by_hand_hold_at_every_stop(name):
 
 
 def test_a_fold_that_is_left_with_one_class_is_passed_over():
-    table = table_of(pd.DataFrame({"x": [0, 1, 2] * 4}), pd.Series(["a"] * 11 + ["b"], name="y"))
+    table = table_of(pd.DataFrame({"x": [0, 1, 2] * 4}), ["a"] * 11 + ["b"])
     curve = curve_of(C50().fit(table, Task()), table)
     assert (curve.folds_done, curve.stops[0].validated) == (10, 0)
 

@@ -8,8 +8,10 @@ from workbench.data.table import Table
 
 
 def table_of(inputs, target):
-    table = Table.from_frame(inputs.assign(y=target))
-    return table.with_fields(as_target(table.schema["y"]))
+    """The target keeps its name if it has one, and is otherwise `y`."""
+    name = getattr(target, "name", "y")
+    table = Table.from_frame(inputs.assign(**{name: target}))
+    return table.with_fields(as_target(table.schema[name]))
 
 
 def mixed(seed, rows=300, classes=3, gaps=0.0):

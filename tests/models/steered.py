@@ -1,9 +1,7 @@
 """Tables and shorthands for the tests of inspecting and steering."""
 
-from tests.induction.tables import mixed
+from tests.induction.tables import mixed, table_of
 from tests.reference.answers import textbook
-from workbench.data.profile import as_target
-from workbench.data.table import Table
 from workbench.models.c45 import C45
 from workbench.models.c50 import C50
 from workbench.models.cart import CART
@@ -39,11 +37,6 @@ LEARNERS = {
     "chaid numbers": (CHAID(max_depth=3), 0),
     "quest": (QUEST(folds=3), 3),
 }
-
-
-def table_of(inputs, target):
-    table = Table.from_frame(inputs.assign(**{target.name: target}))
-    return table.with_fields(as_target(table.schema[target.name]))
 
 
 def lecture(name):

@@ -7,8 +7,8 @@ import pytest
 from scipy import special, stats
 
 from tests.induction import slow_chaid
-from tests.induction.tables import mixed
-from tests.models.steered import edited, table_of
+from tests.induction.tables import mixed, table_of
+from tests.models.steered import edited
 from tests.reference.answers import FOLDER, load
 from workbench import CHAIDClassifier, CHAIDRegressor, WorkbenchError, load_model
 from workbench.evaluation.explanation import Way, explain
@@ -90,7 +90,7 @@ def test_the_inspector_gives_spss_figures():
 
 
 def test_intervals_by_hand_need_not_follow_the_bins():
-    table = table_of(pd.DataFrame({"x": np.arange(1000) - 0.5}), pd.Series(np.arange(1000) > 333, name="y"))
+    table = table_of(pd.DataFrame({"x": np.arange(1000) - 0.5}), np.arange(1000) > 333)
     model = CHAID().fit(table, Task())
     steered = edited(model, table, 0, "split", Split(field="x", thresholds=(10, 333)))
     assert list(steered.trees[0].nodes["records"]) == [1000, 11, 323, 666]

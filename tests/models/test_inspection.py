@@ -5,7 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.models.steered import LEARNERS, case, edited, lecture, table_of
+from tests.induction.tables import table_of
+from tests.models.steered import LEARNERS, case, edited, lecture
 from tests.reference.answers import textbook
 from workbench.data.fields import Level, Role
 from workbench.errors import WorkbenchError
@@ -114,7 +115,7 @@ def test_a_lopsided_top_scorer_loses_to_the_bar():
     ("learner", "reason"),
     [
         (ID3(), "of one class"),
-        (ID3(max_depth=1), "1 levels below the root"),
+        (ID3(max_depth=1), "1 level below the root"),
         (ID3(min_parent=6), "holds 5 records, and a node needs 6"),
         (ID3(min_gain=0.5), "0.2467, is below the 0.5000"),
         (C45(min_records=7, pruning="none"), "needs 14"),
@@ -229,7 +230,7 @@ def test_the_curve_of_ratios_passes_through_the_ranked_figure():
     random = np.random.default_rng(3)
     x = random.integers(0, 30, 200)
     classes = np.where(x + random.normal(0, 6, 200) > 15, "a", "b")
-    table = table_of(pd.DataFrame({"x": x}), pd.Series(classes, name="y"))
+    table = table_of(pd.DataFrame({"x": x}), classes)
     finding = inspected(C50(), table)
     gain, net, ratio = figures(finding, "x", "Gain", "Net gain", "Gain ratio")
     curves = finding.detail(0).curves

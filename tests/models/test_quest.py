@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 from scipy import linalg, stats
 
-from tests.induction.tables import mixed
-from tests.models.statistical.fitting import table_of
+from tests.induction.tables import mixed, table_of
 from tests.models.test_chaid import branches, iris
 from workbench import QUESTClassifier, WorkbenchError, load_model
 from workbench.models.inspection.inspector import Inspector
@@ -111,7 +110,7 @@ def test_the_special_cases_of_the_cut(first, second, expected):
     ("first", "words"), [([0.1] * 9, "right beside it"), ([0, 1, 2] * 3, "curves cross")]
 )
 def test_the_inspector_says_which_case_placed_the_cut(first, words):
-    table = table_of(pd.DataFrame({"x": first + [5.5, 6, 7] * 9, "y": ["a"] * 9 + ["b"] * 27}), "y")
+    table = table_of(pd.DataFrame({"x": first + [5.5, 6, 7] * 9}), ["a"] * 9 + ["b"] * 27)
     finding = Inspector(QUEST().fit(table, Task()), table, 0, Task()).inspect(0, Task())
     assert words in next(step.text for step in finding.detail(0).steps if step.title == "Find the cut")
 

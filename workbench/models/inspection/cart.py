@@ -9,7 +9,7 @@ from workbench.induction.tree import Floats
 from workbench.language import _
 from workbench.models.edits import Split
 from workbench.models.inspection.explainer import Explainer
-from workbench.models.inspection.scene import Cuts, Scene, Tally
+from workbench.models.inspection.scene import Scene, Tally
 from workbench.models.inspection.working import (
     Curves,
     Equation,
@@ -46,7 +46,6 @@ class CartExplainer(Explainer):
         self._title = (
             _("Variance drop") if not classes else _("Gini drop") if self._measure == GINI else _("Twoing")
         )
-        self._cuts: dict[int, Cuts | None] = {}
 
     @property
     def figures(self) -> list[Figure]:
@@ -126,21 +125,16 @@ class CartExplainer(Explainer):
             *steps,
             Step(self._title, " ".join(remarks), equations),
             *(surrogate_steps(self.scene) if split == self.scene.actual else ()),
-            *self.cuts_steps(field, self._cuts_of(field), self.curves(field)),
+            *self.cuts_steps(field),
         ]
 
     def curves(self, field: int) -> Curves | None:
-        if not (cuts := self._cuts_of(field)):
+        if not (cuts := self.cuts(field)):
             return None
         rows, scores = self._rows(cuts.lows), np.zeros(len(cuts.thresholds))
         score_cuts(self._measure, rows[:-1], rows[-1], scores)
         allowed = np.minimum(rows[:-1, -1], rows[-1, -1] - rows[:-1, -1]) >= self._method.min_child
         return Curves(cuts.thresholds, {self._title: scores / self._mass}, 1.0 * allowed, cuts.offered)
-
-    def _cuts_of(self, field: int) -> Cuts | None:
-        if field not in self._cuts:
-            self._cuts[field] = self.scene.cuts(field, self._splits[field])
-        return self._cuts[field]
 
     def _rows(self, tally: Tally) -> Floats:
         """As the search keeps them."""

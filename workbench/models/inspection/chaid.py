@@ -11,7 +11,7 @@ from workbench.induction.significance import TIE, Outcome
 from workbench.induction.tree import NO_LIMIT, Floats
 from workbench.language import _
 from workbench.models.edits import Split
-from workbench.models.inspection.explainer import MOST_ROWS, Explainer
+from workbench.models.inspection.explainer import Explainer
 from workbench.models.inspection.scene import Scene, Tally
 from workbench.models.inspection.significance import (
     chi_square_step,
@@ -21,7 +21,7 @@ from workbench.models.inspection.significance import (
     worth,
     worth_figure,
 )
-from workbench.models.inspection.working import Equation, Figure, Rival, Step, amount, decimal
+from workbench.models.inspection.working import MOST_ROWS, Equation, Figure, Rival, Step, amount, decimal
 
 
 class ChaidExplainer(Explainer):
@@ -29,11 +29,7 @@ class ChaidExplainer(Explainer):
         super().__init__(scene)
         assert isinstance(scene.growth.method, ChaidMethod)
         self._method, self._merging = scene.growth.method, scene.growth.method.merging
-        written = offered_splits(self._method, scene.dataset.data, scene.hearing.search)
-        self._splits = [
-            Split.of(written, field, scene.inputs) if branches else None
-            for field, branches in enumerate(scene.offers["branches"])
-        ]
+        self._splits = scene.splits_of(offered_splits(self._method, scene.dataset.data, scene.hearing.search))
         self._p_title = _("Adjusted p") if self._method.adjusts else "p"
 
     @property

@@ -6,14 +6,22 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from workbench.data.values import label, number_text
-from workbench.language import _
+from workbench.language import _, ngettext
 from workbench.models.edits import Split
 from workbench.models.inspection.pruning import by_complexity
 from workbench.models.inspection.scene import Cuts, Scene, Tally
-from workbench.models.inspection.working import Curves, Figure, Rival, Step, amount, decimal, listed
+from workbench.models.inspection.working import (
+    MOST_ROWS,
+    Curves,
+    Figure,
+    Rival,
+    Step,
+    amount,
+    decimal,
+    listed,
+)
 from workbench.task import Task
 
-MOST_ROWS = 24
 _MOST_CLASS_COLUMNS = 8
 
 
@@ -22,6 +30,7 @@ class Explainer(ABC):
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
+        self._cuts: dict[int, Cuts | None] = {}
 
     @property
     @abstractmethod
@@ -62,6 +71,11 @@ class Explainer(ABC):
     def name(self, field: int) -> str:
         return self.scene.inputs[field].name
 
+    def cuts(self, field: int) -> Cuts | None:
+        if field not in self._cuts:
+            self._cuts[field] = self.scene.cuts(field, self.split(field))
+        return self._cuts[field]
+
     def has_one_value(self, field: int) -> bool:
         codes = self.scene.codes(field)
         known = codes[codes < self.scene.dataset.fields["levels"][field]]
@@ -77,9 +91,12 @@ class Explainer(ABC):
             text = _("It holds {records} records, and a node needs {least} to be split.")
             return text.format(records=amount(records), least=amount(least))
         if self.scene.depth >= most_depth:
-            return _("It is {depth} levels below the root, which is the limit.").format(
-                depth=self.scene.depth
+            text = ngettext(
+                "It is {depth} level below the root, which is the limit.",
+                "It is {depth} levels below the root, which is the limit.",
+                self.scene.depth,
             )
+            return text.format(depth=self.scene.depth)
         return ""
 
     def tie_with(self, fields: Iterable[int]) -> list[str]:
@@ -112,8 +129,9 @@ class Explainer(ABC):
             table.insert(-1, ["…"])
         return Step(_("Count the records"), table=table)
 
-    def cuts_steps(self, field: int, cuts: Cuts | None, curves: Curves | None) -> list[Step]:
+    def cuts_steps(self, field: int) -> list[Step]:
         """Every cut in a table, where there are few enough to check by hand."""
+        cuts, curves = self.cuts(field), self.curves(field)
         if not cuts or not curves or not 1 < cuts.total <= MOST_ROWS:
             return []
         described, weights = self.scene.inputs[field], cuts.lows.weights

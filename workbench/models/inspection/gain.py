@@ -12,9 +12,10 @@ from workbench.induction.gain.method import C45, C50, GROUPED, ID3, GainMethod
 from workbench.induction.tree import Floats
 from workbench.language import _
 from workbench.models.edits import Split
-from workbench.models.inspection.explainer import MOST_ROWS, Explainer
+from workbench.models.inspection.explainer import Explainer
 from workbench.models.inspection.scene import Cuts, Scene
 from workbench.models.inspection.working import (
+    MOST_ROWS,
     Curves,
     Equation,
     Figure,
@@ -53,7 +54,6 @@ class GainExplainer(Explainer):
         )
         offers = scene.offers[scene.offers["branches"] > 0]
         self._is_charged = bool((offers["net"] < offers["gain"]).any())
-        self._cuts: dict[int, Cuts | None] = {}
 
     @property
     def figures(self) -> list[Figure]:
@@ -186,11 +186,16 @@ class GainExplainer(Explainer):
         )
         if is_offer and self._in_play[field]:
             steps += self._floor_steps(net)
-        return steps + self.cuts_steps(field, self._cuts_of(field), self.curves(field))
+        return steps + self.cuts_steps(field)
+
+    def cuts(self, field: int) -> Cuts | None:
+        described = self.scene.inputs[field]
+        is_cut = not described.is_categorical or (self._method.program == C50 and len(described.values) > 2)
+        return super().cuts(field) if is_cut else None
 
     def curves(self, field: int) -> Curves | None:
         method, is_ordinal = self._method, self.scene.inputs[field].level is Level.ORDINAL
-        if not (cuts := self._cuts_of(field)):
+        if not (cuts := self.cuts(field)):
             return None
         lows, known, weight = cuts.lows.sums[:-1], cuts.lows.sums[-1], self._weight
         low, whole = cuts.lows.weights[:-1], cuts.lows.weights[-1]
@@ -213,13 +218,6 @@ class GainExplainer(Explainer):
     @cached_property
     def _rivals(self) -> list[Rival]:
         return [self.rival(field) for field in range(len(self._splits))]
-
-    def _cuts_of(self, field: int) -> Cuts | None:
-        described = self.scene.inputs[field]
-        is_cut = not described.is_categorical or (self._method.program == C50 and len(described.values) > 2)
-        if field not in self._cuts:
-            self._cuts[field] = self.scene.cuts(field, self._splits[field]) if is_cut else None
-        return self._cuts[field]
 
     def _information(self, field: int) -> float:
         """The grower does not work it out for a cut that is out of the running."""

@@ -7,14 +7,14 @@ import numpy as np
 
 from workbench.induction.gain.method import C50, ID3, GainMethod
 from workbench.induction.pruning.complexity import rated
-from workbench.induction.pruning.error_based import MARGIN, collapsed
+from workbench.induction.pruning.error_based import CUT, RAISED, collapsed, verdict
 from workbench.induction.pruning.simple import Costs
 from workbench.induction.pruning.weighing import Weighing, weigh_root
 from workbench.induction.tree import Tree
 from workbench.language import _, ngettext
 from workbench.models.edits import Split, follow, path_to
 from workbench.models.inspection.scene import Scene
-from workbench.models.inspection.working import Equation, Step, amount, decimal, joined
+from workbench.models.inspection.working import MOST_ROWS, Equation, Step, amount, decimal, joined
 from workbench.task import Task
 
 
@@ -33,8 +33,8 @@ def by_error(
         scene.growth.grower, method, branch, scene.records, confidence, task, raises, regrows
     )
     branch, as_leaf, as_tree = weighing.tree, weighing.as_leaf, float(weighing.estimates[0])
-    is_cut = as_leaf <= min(as_tree, weighing.as_raised) + MARGIN
-    is_raised = not is_cut and weighing.as_raised <= as_tree + MARGIN
+    fate = verdict(as_leaf, as_tree, weighing.as_raised)
+    is_cut, is_raised = fate == CUT, fate == RAISED
     if is_cut:
         text = _(
             "A leaf is expected to make {leaf} errors, "
@@ -216,7 +216,8 @@ def _estimates_step(scene: Scene, weighing: Weighing, confidence: float) -> Step
     table = [["", _("Records"), _("Leaves"), _("Errors seen"), _("Expected")]]
     table.append([_("As a leaf"), amount(weight), "1", amount(errors), decimal(weighing.as_leaf)])
     filled = [child for child in tree.children(0) if leaves[child]]
-    for node, name in [(0, _("As a branch")), *((child, "↳ " + names[child - 1]) for child in filled[:24])]:
+    branches = ((child, "↳ " + names[child - 1]) for child in filled[:MOST_ROWS])
+    for node, name in [(0, _("As a branch")), *branches]:
         figures = amount(tree.nodes["weight"][node]), f"{leaves[node]:,}", amount(seen[node])
         table.append([name, *figures, decimal(estimates[node])])
     if weighing.raised >= 0:

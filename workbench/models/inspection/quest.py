@@ -14,7 +14,7 @@ from workbench.induction.tree import Floats
 from workbench.language import _
 from workbench.models.edits import Split
 from workbench.models.inspection.cart import surrogate_steps, why_stopped
-from workbench.models.inspection.explainer import MOST_ROWS, Explainer
+from workbench.models.inspection.explainer import Explainer
 from workbench.models.inspection.scene import Scene
 from workbench.models.inspection.significance import (
     chi_square_step,
@@ -25,7 +25,16 @@ from workbench.models.inspection.significance import (
     worth,
     worth_figure,
 )
-from workbench.models.inspection.working import Equation, Figure, Rival, Step, amount, decimal, listed
+from workbench.models.inspection.working import (
+    MOST_ROWS,
+    Equation,
+    Figure,
+    Rival,
+    Step,
+    amount,
+    decimal,
+    listed,
+)
 
 
 class QuestExplainer(Explainer):

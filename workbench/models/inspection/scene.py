@@ -103,7 +103,10 @@ class Scene:
 
     def offered_splits(self, placement: int) -> list[Split | None]:
         """For a learner whose offers become tests through `write_test`."""
-        written = offered_tests(self.dataset.data, self.hearing.search, placement)
+        return self.splits_of(offered_tests(self.dataset.data, self.hearing.search, placement))
+
+    def splits_of(self, written: Tree) -> list[Split | None]:
+        """From a node for each field, which holds its offer as a test."""
         return [
             Split.of(written, index, self.inputs) if branches else None
             for index, branches in enumerate(self.offers["branches"])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from workbench.induction.tree import Floats
 
-_MOST_TERMS = 8
+MOST_ROWS, _MOST_TERMS = 24, 8
 
 
 class Figure(NamedTuple):
