@@ -34,8 +34,8 @@ def target(name, **changes):
 
 
 def through(frame, *nodes):
-    """The table after these nodes."""
-    table = Table.from_frame(frame)
+    """The table of a frame, or of a dict of columns, after these nodes."""
+    table = Table.from_frame(pd.DataFrame(frame))
     for node in nodes:
         table = node.run([table], Context()).table
     return table

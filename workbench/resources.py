@@ -13,10 +13,6 @@ def resource(*parts: str) -> Path:
     return Path(str(files("workbench_resources").joinpath("samples"))).parent.joinpath(*parts)
 
 
-def demo_stream() -> Path:
-    return resource("samples", "Students.stream")
-
-
 def is_shipped(path: Path) -> bool:
     return path.resolve().is_relative_to(resource().resolve())
 

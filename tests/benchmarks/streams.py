@@ -27,7 +27,7 @@ from workbench.gui.background import is_at_work
 from workbench.nodes.documents import load_stream, save_stream
 from workbench.nodes.registry import MODELING_NODES
 from workbench.nodes.sources import source_for
-from workbench.resources import demo_stream
+from workbench.resources import resource
 from workbench.stream.runner import Runner
 
 FROM_PYTHON = """
@@ -76,9 +76,9 @@ def settle(window):
 
 def main():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installation has bytecode
-    students = load_stream(demo_stream())
+    students = load_stream(resource("samples", "Students.stream"))
     (running,) = medians(lambda: Runner().run(students.graph))
-    (started,) = medians(as_program("-m", "workbench", "run", demo_stream()))
+    (started,) = medians(as_program("-m", "workbench", "run", resource("samples", "Students.stream")))
     print(f"Students: {1000 * running:.0f} ms in a running program, {started:.1f} s by `workbench run`")
     with tempfile.TemporaryDirectory() as folder:
         numeric(np.random.default_rng(1), 1_000_000).to_csv(path := Path(folder, "table.csv"), index=False)

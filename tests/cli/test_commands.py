@@ -17,7 +17,7 @@ from workbench.nodes.documents import save_stream
 from workbench.nodes.exports import export_for
 from workbench.nodes.outputs import AnalysisNode, TableNode
 from workbench.nodes.registry import MODELING_NODES
-from workbench.resources import demo_stream, resource
+from workbench.resources import resource
 
 TRAIN = "train", "data.csv", "--target", "buys"
 COMMAND = sys.executable, "-m", "workbench"
@@ -87,9 +87,9 @@ def test_an_example_never_writes_among_the_examples(succeeds, folder, monkeypatc
     assert (folder / place / "Shop scores.xlsx").exists() and set(samples.iterdir()) == before
 
 
-@pytest.mark.parametrize("stream", [demo_stream(), resource("samples", "学生.stream")])
-def test_the_demo_streams_find_the_planted_pattern(succeeds, stream):
-    printed = succeeds("run", stream).out
+@pytest.mark.parametrize("name", ["Students.stream", "学生.stream"])
+def test_the_demo_streams_find_the_planted_pattern(succeeds, name):
+    printed = succeeds("run", resource("samples", name)).out
     assert re.findall("^== (.*) ==", printed, re.M) == ["C5.0", "Analysis", "Table"]
     training, testing = map(float, re.search(r"Correct.*\((.*)%\).*\((.*)%\)", printed).groups())
     assert min(training, testing) > 75

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from tests.streams import csv_source, customers, last_result, target, through
+from tests.streams import csv_source, customers, last_result, noise, target, through
 from workbench.data.table import TESTING, TRAINING
 from workbench.errors import WorkbenchError
 from workbench.evaluation.cross_validation import cross_validate
@@ -66,10 +66,8 @@ def test_number_figures_equal_scikit_learns(analysed):
 
 
 def test_on_noise_training_flatters_and_cross_validation_does_not(analysed):
-    random = np.random.default_rng(0)
-    noise = pd.DataFrame(random.random((400, 8))).add_prefix("x").assign(y=random.choice(["a", "b"], 400))
     memorising = CART(pruning="none", max_depth=30, min_parent=2, min_child=1)
-    (evaluation,) = analysed(noise, target("y"), memorising).evaluations
+    (evaluation,) = analysed(noise(400, 8), target("y"), memorising).evaluations
     training, crossed = evaluation.parts
     assert training.figures.accuracy > 0.95
     assert crossed is evaluation.headline

@@ -1,9 +1,8 @@
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.metrics import mean_absolute_error, r2_score, roc_auc_score
 
-from tests.streams import chain, csv_source, customers, last_result, last_status, target
+from tests.streams import chain, csv_source, customers, last_result, last_status, noise, target
 from workbench.data.table import TESTING, TRAINING
 from workbench.nodes.exploring import EvaluationNode
 from workbench.nodes.filler import FillerNode
@@ -57,12 +56,8 @@ def test_the_automatic_hit_says_yes_or_else_is_the_rarer(start, names, hit):
 
 
 def test_without_test_records_noise_is_cross_validated_to_chance(start):
-    random = np.random.default_rng(1)
-    noise = pd.DataFrame(random.normal(size=(600, 4)), columns=list("abcd")).assign(
-        buys=random.choice(["x", "y"], 600)
-    )
     learner = NODES["cart"](max_depth=12, pruning="none")
-    found = aucs(last_result(*start(frame=noise)[:2], learner, EvaluationNode()).output)
+    found = aucs(last_result(*start("y", noise(600, 4))[:2], learner, EvaluationNode()).output)
     assert found["Training"] > 0.75 and abs(found["Cross-validated"] - 0.5) < 0.08
 
 

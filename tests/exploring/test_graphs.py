@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.streams import customers, target, through
-from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.exploring.bins import count_in_bins, even_edges, round_edges
 from workbench.exploring.categories import Categories
@@ -14,10 +13,6 @@ from workbench.exploring.histogram import Histogram
 from workbench.exploring.scatter import Scatter
 from workbench.nodes.type import FieldEdit, TypeNode
 from workbench.task import Task
-
-
-def table_of(**columns):
-    return Table.from_frame(pd.DataFrame(columns))
 
 
 def test_a_distribution_is_the_cross_table_coloured_by_the_target():
@@ -64,27 +59,29 @@ def test_bins_hold_every_value_where_numpy_puts_it(values, most):
 
 
 def test_a_value_on_an_edge_is_in_the_bin_that_starts_there():
-    sheet = Histogram(bins=10).report(table_of(v=[n / 10 for n in range(11)]), Task())["Counts"].sheet
+    sheet = Histogram(bins=10).report(through({"v": [n / 10 for n in range(11)]}), Task())["Counts"].sheet
     assert sheet["Records"] == [1] * 9 + [2]
     assert (sheet["v"][3], sheet["v"][-1]) == ("[0.3, 0.4)", "[0.9, 1]")
 
 
 def test_whole_numbers_and_days_fill_their_bins_evenly():
-    table = table_of(n=np.arange(200).repeat(3), day=pd.date_range("2024-01-01", periods=6).repeat(100))
+    table = through(
+        {"n": np.arange(200).repeat(3), "day": pd.date_range("2024-01-01", periods=6).repeat(100)}
+    )
     assert set(Histogram(field="n").report(table, Task())["Counts"].sheet["Records"]) == {30}
     sheet = Histogram(field="day").report(table, Task())["Counts"].sheet
     assert sheet["Records"] == [100] * 6 and "2024-01-01" in sheet["day"][0]
 
 
 def test_a_histogram_says_what_it_left_out():
-    report = Histogram(high=10).report(table_of(v=[1.5, 2, np.nan, np.inf, 500]), Task())
+    report = Histogram(high=10).report(through({"v": [1.5, 2, np.nan, np.inf, 500]}), Task())
     assert sum(report["Counts"].sheet["Records"]) == 2 and report.notes[0].startswith("3 records")
 
 
 def test_a_large_plot_is_thinned_but_keeps_outliers_and_rare_classes():
     x, y = np.random.default_rng(0).normal(size=(2, 100_000))
     x[777], kind = 40, np.where(np.arange(100_000) < 5, "rare", "usual")
-    report = Scatter(color="kind").report(table_of(x=x, y=y, kind=kind), Task())
+    report = Scatter(color="kind").report(through({"x": x, "y": y, "kind": kind}), Task())
     marks = report["Plot"].chart.marks
     assert sum(len(each.x) for each in marks) < 12_000 and "of 100,000 points" in report.notes[0]
     assert any(40 in each.x for each in marks)

@@ -20,7 +20,7 @@ LEARNERS = [
     MODELING_NODES["c50"](),
     MODELING_NODES["c50"](output="rules"),
     MODELING_NODES["cart"](pruning="none", max_depth=3),
-    *(MODELING_NODES[key]() for key in ("c45", "chaid", "quest") if key in MODELING_NODES),
+    *(MODELING_NODES[key]() for key in ("c45", "chaid", "quest")),
 ]
 
 

@@ -19,7 +19,7 @@ def parents_of(branches):
     return parents
 
 
-@settings(max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(st.lists(st.sampled_from([0, 0, 1, 2, 2, 3, 5]), max_size=60), st.integers(0, 1000))
 def test_boxes_never_overlap_and_parents_stand_over_their_children(branches, seed):
     parents = parents_of([2, *branches])

@@ -97,6 +97,11 @@ def listed(table: Table, names: Sequence[str], fits: Fits) -> list[Field]:
     ]
 
 
+def no_pairs(first: Field, second: Field) -> WorkbenchError:
+    message = _("No record has values for both “{x}” and “{y}”. Choose other fields.")
+    return WorkbenchError(message.format(x=first.name, y=second.name))
+
+
 def left_out_note(count: int) -> tuple[str, ...]:
     message = ngettext(
         "{count:,} record lacks a value and is left out.",

@@ -43,8 +43,7 @@ class CrossTable(Settings):
         if not self.count_missing:
             counts = counts[: len(rows) - rows.has_missing, : len(columns) - columns.has_missing]
         if not counts.any():
-            message = _("No record has values for both “{x}” and “{y}”. Choose other fields.")
-            raise WorkbenchError(message.format(x=down.name, y=across.name))
+            raise choosing.no_pairs(down, across)
         used_rows, used_columns = np.flatnonzero(counts.any(axis=1)), np.flatnonzero(counts.any(axis=0))
         counts = counts[np.ix_(used_rows, used_columns)]
         test = ChiSquare.of(counts)

@@ -6,7 +6,6 @@ import pydantic
 from workbench.data.fields import Field, Level, Storage
 from workbench.data.table import Table
 from workbench.data.values import Floats, numbers
-from workbench.errors import WorkbenchError
 from workbench.exploring import choosing
 from workbench.exploring.categories import Categories
 from workbench.exploring.choosing import ColorField, FieldName
@@ -37,8 +36,7 @@ class Scatter(Settings):
         classes = Categories.to_color(table, color)
         codes, known = classes.codes, np.isfinite(x) & np.isfinite(y)
         if not known.any():
-            message = _("No record has values for both “{x}” and “{y}”. Choose other fields.")
-            raise WorkbenchError(message.format(x=across.name, y=up.name))
+            raise choosing.no_pairs(across, up)
         if not known.all():
             x, y, codes = x[known], y[known], codes[known]
         random, points, rows = np.random.default_rng(0), [], []

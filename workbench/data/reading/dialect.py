@@ -61,8 +61,11 @@ def guess_dialect(sample: str, hinted: str | None, account: Account) -> Dialect:
     if delimiter is not None and (len(delimiter) != 1 or delimiter in "\r\n\0\"'"):
         message = _("“{text}” cannot be the delimiter. Give one character, or tab, space or none.")
         raise WorkbenchError(message.format(text=delimiter))
-    sniffed = _sniffed(sample, delimiter or _CANDIDATES)
-    dialect = Dialect(delimiter or sniffed.delimiter, _QUOTES.get(options.quote, sniffed.quote))
+    if delimiter and options.quote in _QUOTES:
+        dialect = Dialect(delimiter, _QUOTES[options.quote])
+    else:
+        sniffed = _sniffed(sample, delimiter or _CANDIDATES)
+        dialect = Dialect(delimiter or sniffed.delimiter, _QUOTES.get(options.quote, sniffed.quote))
     if not delimiter and _is_one_column(sample, dialect):
         dialect = _without_delimiter(sample, dialect, account)
     name = _name(dialect.delimiter)
