@@ -113,20 +113,12 @@ class PcaNode(StepNode, AimedNode):
         count = min(
             enough if self.keep == "variance" else self.components, int(np.count_nonzero(shares > 1e-12))
         )
-        steps = []
+        steps, sources, centre = [], as_sources(fields), tuple(means.tolist())
         notes = [_("The components keep {share:.1%} of the variance.").format(share=shares[:count].sum())]
         for number, (loadings, share) in enumerate(zip(found.components_[:count], shares, strict=False), 1):
             name = check_new(f"{self.beginning}{number}", table.schema)
             weights = tuple((loadings / spreads).tolist())
-            steps.append(
-                Component(
-                    name=name,
-                    sources=as_sources(fields),
-                    means=tuple(means.tolist()),
-                    weights=weights,
-                    learnt=True,
-                )
-            )
+            steps.append(Component(name=name, sources=sources, means=centre, weights=weights, learnt=True))
             largest = np.argsort(-np.abs(loadings), kind="stable")[:_LOADINGS_SHOWN]
             terms = " ".join(f"{loadings[at]:+.2f} {fields[at].name}" for at in largest)
             notes.append(f"{name} ({share:.1%}): {terms}" + (" …" if len(fields) > len(largest) else ""))
