@@ -1,9 +1,10 @@
 from threading import Event
 
-from PySide6.QtCore import QObject
+import pytest
+from PySide6.QtCore import QObject, QTimer
 from shiboken6 import delete
 
-from workbench.gui.background import Background, wait_for_jobs
+from workbench.gui.background import Background, awaited, wait_for_jobs
 
 
 def test_only_the_latest_job_is_heard(qtbot):
@@ -32,3 +33,11 @@ def test_a_job_whose_owner_is_deleted_ends_unheard(qtbot):
         delete(owner)
     qtbot.waitUntil(lambda: wait_for_jobs(0), timeout=30_000)
     assert not heard
+
+
+def test_the_event_loop_runs_while_work_is_awaited_and_its_error_comes_back(qapp):
+    ticked = Event()
+    QTimer.singleShot(0, ticked.set)
+    assert awaited(lambda: ticked.wait(30))
+    with pytest.raises(ZeroDivisionError):
+        awaited(lambda: 1 / 0)

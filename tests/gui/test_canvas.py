@@ -3,6 +3,7 @@ from itertools import combinations
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from tests.gui.gestures import CONTROL, LEFT, MIDDLE, PLAIN, choose, context_menu, turn_wheel
 from tests.gui.user import STUDENTS
@@ -130,6 +131,12 @@ def test_a_band_selects_and_copies_keep_their_links_in_another_stream(user):
     assert len({each.position for each in user.graph.nodes.values()}) == 4
     user.press("Ctrl+A", "Ctrl+X")
     assert not user.scene.items()
+
+
+def test_pasting_what_is_no_stream_is_refused(user):
+    QApplication.clipboard().setText('{"format": "tree-workbench stream"')
+    user.press("Ctrl+V")
+    assert "damaged" in user.notice and not user.document.modified
 
 
 def test_selection_keys(user):

@@ -5,15 +5,19 @@ import logging
 import subprocess
 import sys
 import threading
+import weakref
 from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox
+from shiboken6 import delete
 
 from workbench.gui.background import Background
+from workbench.gui.dialogs.node_dialog import NodeDialog
 from workbench.gui.safety import FaultGuard, share_interpreter
 from workbench.gui.views.charts.plot import Plot
+from workbench.gui.views.table.grid import Grid
 
 START_AND_CLOSE = """
 from PySide6.QtCore import QTimer
@@ -93,7 +97,19 @@ def test_an_unexpected_exception_is_logged_and_shown_once(user, tmp_path, monkey
     assert "ZeroDivisionError" in user.showing(QMessageBox).text()
 
 
-def test_garbage_made_by_a_worker_is_collected_on_the_window_s_thread(qtbot):
+@pytest.fixture
+def collector(qapp):
+    """The owner of the window's way of collecting garbage."""
+    owner, interval = QObject(), sys.getswitchinterval()
+    share_interpreter(owner)
+    yield owner
+    delete(owner)
+    gc.unfreeze()
+    gc.enable()
+    sys.setswitchinterval(interval)
+
+
+def test_garbage_made_by_a_worker_is_collected_on_the_window_s_thread(qtbot, collector):
     collected_on = set()
 
     class Cycle:
@@ -103,16 +119,38 @@ def test_garbage_made_by_a_worker_is_collected_on_the_window_s_thread(qtbot):
         def __del__(self):
             collected_on.add(threading.current_thread())
 
-    owner, interval = QObject(), sys.getswitchinterval()
-    share_interpreter(owner)
-    try:
-        Background(owner).start(lambda task: all(Cycle() for _each in range(20_000)), bool)
-        qtbot.waitUntil(lambda: bool(collected_on))
-    finally:
-        gc.unfreeze()
-        gc.enable()
-        sys.setswitchinterval(interval)
+    Background(collector).start(lambda task: all(Cycle() for _each in range(20_000)), bool)
+    qtbot.waitUntil(lambda: bool(collected_on))
     assert collected_on == {threading.main_thread()}
+
+
+@pytest.mark.parametrize(("bursts", "size"), [(1, 200_000), (25, 4000)])
+def test_a_multitude_of_objects_is_never_walked_at_once(qtbot, collector, monkeypatch, bursts, size):
+    walked, kept, frozen, collect = [0], [], gc.get_freeze_count(), gc.collect
+
+    def count_and_collect(oldest=2):
+        walked.append(sum(len(gc.get_objects(each)) for each in range(oldest + 1)))
+        collect(oldest)
+
+    monkeypatch.setattr(gc, "collect", count_and_collect)
+    for _burst in range(bursts):
+        kept.append([[] for _each in range(size)])
+        qtbot.waitUntil(lambda: gc.get_count()[0] < size / 2)
+    qtbot.waitUntil(lambda: gc.get_freeze_count() > frozen + 50_000)
+    assert max(walked) < 50_000
+
+
+def test_closing_frees_records_and_streams_without_the_collector(user, collector, monkeypatch):
+    monkeypatch.setattr(gc, "collect", lambda *oldest: 0)
+    source, *_others = user.given_students()
+    user.window.edit_node(user.document, source)
+    user.wait(lambda: user.showing(NodeDialog).editor.reading)
+    records = weakref.ref(user.showing(NodeDialog).findChild(Grid).records.table)
+    stream = weakref.ref(user.document.stream)
+    user.showing(NodeDialog).reject()
+    with user.answering("Don't Save"):
+        user.window.workspace.close(user.document)
+    user.wait(lambda: records() is None and stream() is None, timeout=5000)
 
 
 def test_a_fault_in_drawing_a_chart_is_reported_and_not_let_out(qapp, monkeypatch):

@@ -147,8 +147,9 @@ class Document(QObject):
         return self.graph.nodes[node_id].name
 
     def discard(self) -> None:
-        """Let go of the results now: they may be gigabytes, and the collector may be long in coming."""
+        """Let go of the results now: they may be gigabytes, and the collector may never come."""
         self.blockSignals(True)
+        self.stream.unsubscribe(self._follow)
         self.statuses.clear()
         self.finished.clear()
         self.history.clear()

@@ -46,7 +46,7 @@ class _Source:
 
         with self._lock:
             if not self._inspector:
-                self._inspector = Inspector(self.model, self.table, self.trial, task, wording.condition_text)
+                self._inspector = Inspector(self.model, self.table, self.trial, task, wording.abridged_text)
         return self._inspector.inspect(node, task)
 
 
@@ -216,7 +216,9 @@ class Inspecting(QObject):
         parts = [node_title(int(tree.numbers[node]))]
         if with_path:
             parts.append(wording.records_text(tree.nodes["weight"][node]))
-            parts.append(", ".join(wording.phrases(source.model.conditions(node, source.trial))))
+            parts.append(
+                ", ".join(wording.phrases(map(wording.abridged, source.model.conditions(node, source.trial))))
+            )
         return " · ".join(filter(None, parts))
 
     def _extend_menu(self, menu: QMenu, pick: Pick | None) -> None:

@@ -25,19 +25,29 @@ from workbench.language import _
 Kind = TypeVar("Kind", bound=type)
 
 _YOUNG_COLLECTIONS_PER_FULL = 20
+_MOST_YOUNG_TO_WALK, _MOST_OLD_TO_WALK = 100_000, 40_000
 
 _log = logging.getLogger("workbench")
 
 
 def share_interpreter(parent: QObject) -> None:
-    """Collect garbage on the window's thread alone, since Qt objects must die where they live."""
+    """Collect garbage on the window's thread alone, since Qt objects must die where they live.
+
+    A library or a large model brings so many objects that a walk among them would stall the window. They are
+    frozen instead, and still freed with their last reference. So let no large data hang on a cycle.
+    """
 
     def collect() -> None:
         young, _middle, since_full = gc.get_count()
-        if young > gc.get_threshold()[0]:
+        if young > _MOST_YOUNG_TO_WALK:
+            gc.freeze()
+        elif young > gc.get_threshold()[0]:
             gc.collect(1)  # both young generations, so that neither grows large
         elif since_full > _YOUNG_COLLECTIONS_PER_FULL and not is_at_work(parent):
-            gc.collect()
+            if len(gc.get_objects()) > _MOST_OLD_TO_WALK:
+                gc.freeze()
+            else:
+                gc.collect()
 
     gc.disable()
     gc.freeze()

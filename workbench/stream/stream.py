@@ -80,6 +80,9 @@ class Stream:
     def subscribe(self, listener: Callable[[Change], None]) -> None:
         self._listeners.append(listener)
 
+    def unsubscribe(self, listener: Callable[[Change], None]) -> None:
+        self._listeners.remove(listener)
+
     @contextmanager
     def editing(self) -> Iterator[None]:
         """Several edits as one change; if one is refused, none is made."""

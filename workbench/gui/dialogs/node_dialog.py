@@ -269,3 +269,4 @@ class NodeDialog(QDialog):
     def _let_go(self) -> None:
         self.document.graph_changed.disconnect(self._follow_stream)
         cancel_jobs(self)
+        self.context.table, self.context.tables = None, []  # its controls may linger in cycles

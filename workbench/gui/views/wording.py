@@ -33,6 +33,10 @@ def abridged(condition: Condition) -> Condition:
     return _Abridged(condition.field, condition.operator, condition.values, condition.or_missing)
 
 
+def abridged_text(condition: Condition) -> str:
+    return condition_text(abridged(condition))
+
+
 def _first_digits(text: str, field: Field) -> str:
     """Enough of them to tell numbers apart even where a field's values lie close together."""
     digits, e, exponent = text.partition("e")

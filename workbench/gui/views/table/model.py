@@ -1,6 +1,5 @@
 """A table's records for Qt, read a block at a time as they come into sight."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from workbench.language import _
 from workbench.libraries import pd
 
 _BLOCK = 64
+_MOST_BLOCKS = 500
 _Role = Qt.ItemDataRole
 
 
@@ -51,7 +51,7 @@ class RecordModel(QAbstractTableModel):
         """The position in the table of each row shown; None for all, as they stand."""
         self.heading_hint = _("Click to sort.")
         self._count = 0
-        self._block = lru_cache(500)(self._read)
+        self._blocks: dict[tuple[int, int], _Block] = {}
         self._decimals: dict[int, int | None] = {}
 
     def show(self, table: Table | None, order: Longs | None) -> None:
@@ -64,7 +64,7 @@ class RecordModel(QAbstractTableModel):
             self._decimals = {}
         self.table, self.order = table, order
         self._count = len(order) if order is not None else len(table) if table is not None else 0
-        self._block.cache_clear()
+        self._blocks.clear()
         self.endResetModel()
 
     def position(self, row: int) -> int:
@@ -79,6 +79,14 @@ class RecordModel(QAbstractTableModel):
         text = _("missing") if exact is None else shown_text(exact, self._decimals[column])
         color = theme.class_color(position) if position >= 0 else None
         return Cell(text, exact, bool(block.missing[at]), color, bool(block.wrong[at]))
+
+    def _block(self, block: int, column: int) -> _Block:
+        """Not `lru_cache`, whose reference to this model would keep the table after its dialog has closed."""
+        if (block, column) not in self._blocks:
+            if len(self._blocks) == _MOST_BLOCKS:
+                del self._blocks[next(iter(self._blocks))]
+            self._blocks[block, column] = self._read(block, column)
+        return self._blocks[block, column]
 
     def _read(self, block: int, column: int) -> _Block:
         assert self.table is not None, "only a table has cells"
