@@ -1,5 +1,6 @@
 """The tree learners as scikit-learn estimators: a thin face over the same models."""
 
+from collections import Counter
 from collections.abc import Mapping
 from os import PathLike
 from typing import Any, ClassVar, Self
@@ -19,7 +20,7 @@ from sklearn.utils.validation import (
 
 from workbench.data.fields import Field, Level, Role, Schema
 from workbench.data.partition import DEFAULT_SEED
-from workbench.data.profile import glance, measure
+from workbench.data.profile import field_of_numbers, measure, occurring
 from workbench.data.table import Table
 from workbench.data.values import distinct, plain, positions
 from workbench.errors import WorkbenchError
@@ -51,23 +52,25 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             y,
             skip_check_array=True,
         )
-        frame = frame.set_axis(_field_names(X, frame), axis="columns").reset_index(drop=True)
-        if frame.columns.has_duplicates:
+        names, dtypes, settings = _field_names(X, frame), frame.dtypes.tolist(), self._settings()
+        if len(set(names)) < len(names):
             message = _("Two columns are named “{name}”. Rename one.")
-            raise WorkbenchError(message.format(name=frame.columns[frame.columns.duplicated()][0]))
-        fields = [glance(column) for _name, column in frame.items()]
-        target = _as_column(y, _unused(str(getattr(y, "name", None) or "y"), frame), frame)
-        fields.append(self._target_field(target).model_copy(update={"role": Role.TARGET}))
-        added, settings = [target], self._settings()
+            raise WorkbenchError(message.format(name=Counter(names).most_common(1)[0][0]))
+        added = [_as_column(y, _unused(str(getattr(y, "name", None) or "y"), names), frame)]
+        fields = [self._target_field(added[0]).model_copy(update={"role": Role.TARGET})]
         if sample_weight is not None:
             if np.ndim(np.asarray(sample_weight)) != 1:
                 raise WorkbenchError(_("sample_weight must hold one number for each record."))
-            weights = _as_column(sample_weight, _unused(f"{target.name} weight", frame), frame)
-            fields.append(measure(weights, Level.CONTINUOUS).model_copy(update={"role": Role.NONE}))
-            added.append(weights)
-            settings["weight_field"] = weights.name
-        frame = pd.concat([frame, *added], axis="columns")
-        self.model_ = self._learner.checked(**settings).fit(Table(Schema(fields), frame), Task())
+            added.append(_as_column(sample_weight, _unused(f"{fields[0].name} weight", names), frame))
+            fields.append(measure(added[1], Level.CONTINUOUS).model_copy(update={"role": Role.NONE}))
+            settings["weight_field"] = fields[1].name
+        frame = pd.concat([frame.reset_index(drop=True), *added], axis="columns", ignore_index=True)
+        frame.columns = pd.Index([*names, *(field.name for field in fields)], object)
+        inputs = [
+            field_of_numbers(name, dtype) or measure(frame[name])
+            for name, dtype in zip(names, dtypes, strict=True)
+        ]
+        self.model_ = self._learner.checked(**settings).fit(Table(Schema(inputs + fields), frame), Task())
         self.size_ = self.model_.size
         self.feature_importances_ = np.array(
             [self.model_.importance.get(field.name, 0.0) for field in self.model_.inputs]
@@ -162,7 +165,7 @@ class _TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         self._labels = np.empty(len(field.values), labels.dtype)
         self._labels[places] = labels
         # Sorted, and only those that occur, as scikit-learn's metrics expect.
-        present = np.unique(places[np.bincount(codes.astype(int) + 1, minlength=len(found) + 1)[1:] > 0])
+        present = set(places[occurring(codes, len(found))].tolist())
         self.classes_ = self._labels[
             sorted(present, key=lambda place: (isinstance(field.values[place], str), field.values[place]))
         ]
@@ -184,7 +187,7 @@ def _as_frame(X: ArrayLike | pd.DataFrame, estimator: _TreeEstimator) -> pd.Data
 
 
 def _field_names(X: ArrayLike | pd.DataFrame, frame: pd.DataFrame) -> list[str]:
-    return [str(name) if isinstance(X, pd.DataFrame) else f"x{name}" for name in frame.columns]
+    return [str(name) if isinstance(X, pd.DataFrame) else f"x{name}" for name in frame.columns.tolist()]
 
 
 def _as_column(values: ArrayLike, name: str, frame: pd.DataFrame) -> pd.Series:
@@ -197,8 +200,8 @@ def _as_column(values: ArrayLike, name: str, frame: pd.DataFrame) -> pd.Series:
     return column
 
 
-def _unused(name: str, frame: pd.DataFrame) -> str:
-    while name in frame.columns:
+def _unused(name: str, names: list[str]) -> str:
+    while name in names:
         name += "_"
     return name
 

@@ -37,7 +37,7 @@ class Task:
 
     def part(self, start: float, end: float) -> "Task":
         """The task of a step that takes this one from `start` to `end`."""
-        return replace(self, _start=self._overall(start), _end=self._overall(end))
+        return Task(self.on_progress, self._stop, self._overall(start), self._overall(end))
 
     def silent(self) -> "Task":
         """For work that runs beside other work: it stops with this task, but reports nothing."""

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from functools import partial
+from functools import cache, partial
 from threading import Event, Lock, Thread
 from typing import TypeVar
 
@@ -17,6 +17,7 @@ Job = Callable[[], Iterable["Job"] | None]
 
 _POLL_SECONDS = 0.05
 _MOST_SIDE_BY_SIDE = 8
+_MOST_THREADS = 1 << 16  # no limit: a job may run jobs of its own, and waits for them
 
 
 def thread_count() -> int:
@@ -27,39 +28,57 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@cache
+def _pool(_process: int) -> ThreadPoolExecutor:
+    """One for each process, since a fork has no threads. It starts a thread only when none is idle."""
+    return ThreadPoolExecutor(_MOST_THREADS, "workbench-pool")
+
+
 def run_jobs(jobs: Sequence[Job], poll: Callable[[], None]) -> None:
     """Run the jobs and all that they return. If `poll` raises, those under way are abandoned.
 
     The newest go first, so that one branch of a tree is finished, and its memory freed, before the next.
     """
-    pool = ThreadPoolExecutor(thread_count(), thread_name_prefix="workbench-job")
-    lock, finished = Lock(), Event()
-    waiting: list[Job] = [lambda: jobs]
-    unfinished = 1
+    lock, finished, threads, working = Lock(), Event(), thread_count(), 0
+    waiting: list[Job] = list(reversed(jobs))
     failures: list[BaseException] = []
 
-    def run_newest() -> None:
-        nonlocal unfinished
+    def hire() -> None:
+        nonlocal working
+        for _worker in range(min(threads - working, len(waiting))):
+            _pool(os.getpid()).submit(work)
+            working += 1
+
+    def next_job(following: list[Job]) -> Job | None:
+        nonlocal working
+        with lock:
+            waiting.extend(reversed(following))
+            if waiting and not finished.is_set():
+                job = waiting.pop()
+                hire()
+                return job
+            working -= 1
+            if not working:
+                finished.set()
+            return None
+
+    def work() -> None:
         try:
-            following = list(waiting.pop()() or ())
-            with lock:
-                unfinished += len(following) - 1
-                waiting.extend(reversed(following))
-                if not unfinished:
-                    finished.set()
-            for _job in following:
-                pool.submit(run_newest)
+            job = next_job([])
+            while job:
+                job = next_job(list(job() or ()))
         except BaseException as failure:
             failures.append(failure)
             finished.set()
 
     try:
         poll()
-        run_newest()
-        while not finished.wait(_POLL_SECONDS):
+        with lock:
+            hire()
+        while jobs and not finished.wait(_POLL_SECONDS):
             poll()
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        finished.set()
     if failures:
         raise failures[0]
 

@@ -8,7 +8,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from tests.induction.tables import mixed
 from workbench import CHAIDClassifier, CHAIDRegressor
 from workbench.induction.chaid import packs
-from workbench.induction.chaid.bins import binning
+from workbench.induction.chaid.binned import Binned
+from workbench.induction.dataset import CONTINUOUS
+from workbench.induction.encoding import Column
+from workbench.task import Task
 
 COLUMNS = {
     "normal": lambda x: x,
@@ -26,6 +29,11 @@ COLUMNS = {
 }
 
 
+def binned(values, weights, count):
+    column = Column(CONTINUOUS, values)
+    return Binned.of([column], column, slice(None), weights.astype(float), count, Task())
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("rows", [1, 3, 99, 30_000])
 @pytest.mark.parametrize("name", COLUMNS)
@@ -35,15 +43,16 @@ def test_bins_are_those_of_the_mean_ranks(name, rows):
     repeated = pd.Series(np.repeat(values, weights)).dropna()
     for count in (2, 10, 64):
         limits = repeated.groupby(count * repeated.rank() // (len(repeated) + 1)).max()
-        found = binning(values, weights.astype(float), count)
-        assert_array_equal(found.limits, limits)
-        assert_array_equal(found.bins, np.where(np.isnan(values), -1, np.searchsorted(limits, values)))
-        assert found.is_finite
+        found = binned(values, weights, count)
+        assert_array_equal(found.limits[0, : found.categories[0]], limits)
+        assert_array_equal(found.codes[0], np.searchsorted(limits, values))
+        assert found.fields["gaps"][0] == np.isnan(values).any()
+        assert not len(found.infinite_fields())
 
 
 @pytest.mark.parametrize("value", [np.inf, -np.inf])
 def test_an_infinite_value_is_noticed(value):
-    assert not binning(np.append(np.arange(999.0), value), np.ones(1000), 10).is_finite
+    assert binned(np.append(np.arange(999.0), value), np.ones(1000), 10).infinite_fields().tolist() == [0]
 
 
 @pytest.mark.parametrize(("kind", "classes"), [(CHAIDClassifier, 3), (CHAIDRegressor, 0)])

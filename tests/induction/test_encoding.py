@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from workbench.induction.dataset import CONTINUOUS, NOMINAL, Column, encode
+from workbench.induction.dataset import CONTINUOUS, NOMINAL
+from workbench.induction.encoding import Column, encode
 from workbench.task import Task
 
 _RNG = np.random.default_rng(0)

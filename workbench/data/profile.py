@@ -51,11 +51,8 @@ def remeasured(column: pd.Series, before: Field) -> Field:
     field = measure(column, before.level if fits else None, before.missing_codes)
     if field.is_categorical and isinstance(column.dtype, pd.CategoricalDtype):
         codes, found = distinct(column)
-        present = np.zeros(len(found) + 1, bool)
-        for part in (codes[:_GLIMPSE], codes):
-            if not present[:-1].all():
-                present[part] = True
-        absent = {label(value) for value, there in zip(found, present, strict=False) if not there}
+        present = occurring(codes, len(found))
+        absent = {label(value) for value, there in zip(found, present, strict=True) if not there}
         field = field.model_copy(update={"values": tuple(v for v in field.values if label(v) not in absent)})
     if field.is_categorical and before.is_categorical:
         field = in_order(field, before.values)
@@ -69,6 +66,15 @@ def remeasured(column: pd.Series, before: Field) -> Field:
             "scored": before.scored,
         }
     )
+
+
+def occurring(codes: np.ndarray, count: int) -> np.ndarray:
+    """Whether each code from 0 is among these, where -1 is a missing value."""
+    present = np.zeros(count + 1, bool)
+    for part in (codes[:_GLIMPSE], codes):
+        if not present[:-1].all():
+            present[part] = True
+    return present[:-1]
 
 
 def in_order(field: Field, order: Sequence[Value]) -> Field:
@@ -105,10 +111,13 @@ def measure(column: pd.Series, level: Level | None = None, missing_codes: Iterab
 
 def glance(column: pd.Series) -> Field:
     """As `measure`, but without reading through a column of numbers."""
-    storage = _STORAGE_OF_NUMBERS.get(column.dtype.kind) if isinstance(column.dtype, np.dtype) else None
-    return (
-        Field(name=str(column.name), storage=storage, level=Level.CONTINUOUS) if storage else measure(column)
-    )
+    return field_of_numbers(str(column.name), column.dtype) or measure(column)
+
+
+def field_of_numbers(name: str, dtype: object) -> Field | None:
+    """None unless the type alone shows that a column holds plain numbers."""
+    storage = _STORAGE_OF_NUMBERS.get(dtype.kind) if isinstance(dtype, np.dtype) else None
+    return Field(name=name, storage=storage, level=Level.CONTINUOUS) if storage else None
 
 
 def as_target(field: Field) -> Field:

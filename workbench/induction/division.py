@@ -101,8 +101,9 @@ def divide_records(division: Division, records: Structs, count: int, target: Str
     branch = division.branch
     place = division.place
     branches = division.branches
-    spare = division.spare_records
-    for position in range(len(records)):
+    is_in_place = target.ctypes.data == records.ctypes.data
+    spare = division.spare_records if is_in_place else records
+    for position in range(len(records) * is_in_place):
         spare[position] = records[position]
     for position in range(len(records)):
         if branch[position] >= 0:
@@ -123,14 +124,21 @@ def divide_lists(division: Division, size: int, count: int, lists: Longs, start:
     if count == 2 and branches[0]["size"] and branches[1]["size"]:
         # No jump to mispredict: write each entry to both sides, and advance where it belongs.
         low_known, high_known = branches[0]["known"], branches[1]["known"]
-        for position in range(size):
-            is_spread = branch[position] == SPREAD
-            sides = 3 if is_spread else branch[position] + 1
-            place[position] = 4 * place[position] + sides
+        is_plain = low_known + high_known == size
+        for position in range(size if len(lists) else 0):
+            sides = 3 if branch[position] == SPREAD else branch[position] + 1
+            place[position] = (
+                2 * place[position] + branch[position] if is_plain else 4 * place[position] + sides
+            )
         for index in range(len(lists)):
             entries = lists[index][start:]
             low = high = np.int64(0)
-            for rank in range(size):
+            for rank in range(size * is_plain):
+                moved = np.int64(place[entries[rank] & POSITION])
+                entry = entries[rank] & ~POSITION | moved >> 1
+                entries[np.uint64(rank - high)] = spare[np.uint64(high)] = entry
+                high += moved & 1
+            for rank in range(0 if is_plain else size):
                 moved = np.int64(place[entries[rank] & POSITION])
                 entry, both = entries[rank] & ~POSITION | moved >> 2, moved & moved >> 1 & 1
                 entries[low & POSITION] = entry + both * low_known

@@ -31,6 +31,7 @@ from workbench.threads import Job, batches, map_jobs, run_jobs
 _LEAST_VALUES_TO_SHARE = 200_000
 _VALUES_FOR_A_RECORD = 20  # what handling a record costs, apart from its fields
 _MOST_RECORDS_IN_A_JOB = 16_000
+_USUAL_LEVELS = 12  # beneath the node of a job
 _MOST_ROUTES = 2**31 - 1
 _MOST_COUNTS_AT_FIRST = 1 << 25  # the system may refuse a huge array even if it is never filled
 # Room is left for the copies that this many levels of splits would make.
@@ -147,7 +148,8 @@ class Grower:
             with workspaces.borrowed() as work:
                 self.sort(work, node, records, lists, batch)
 
-        map_jobs(sort, batches(len(self.dataset.fields), len(records) * bool(len(lists))), Task())
+        if len(lists):
+            map_jobs(sort, batches(len(self.dataset.fields), len(records), 40_000), Task())
         return lists
 
     @cached_property
@@ -175,15 +177,19 @@ class _Growing:
         The arrays are the job's own up to `limit`. Without lists, the records are only read.
         """
         own = slice(entries[0][1], entries[-1][1] + entries[-1][2])
-        if own.stop - own.start <= self.grower.job_size and not self.one_level:
+        if own.stop - own.start <= self._job_size(entries[0][3]) and not self.one_level:
             self._grow_to_the_end(records, lists, entries, own)
             return []
-        node, start, size, depth = entries[0]
-        if lists is None:
-            start, limit = 0, int(size * (1 + self.grower.room_for_copies * self.method.copies_records))
-            lists = self.grower.sorted_lists(self.workspaces, records[own], limit)
-            records = copy_into(filling(RECORD, limit), records[own])
-        return self._split(records, lists, (node, start, size, depth), limit)
+        node, _start, size, depth = entries[0]
+        if lists is not None:
+            return self._split(records, records, lists, entries[0], limit)
+        limit = int(size * (1 + self.grower.room_for_copies)) if self.method.copies_records else size
+        lists = self.grower.sorted_lists(self.workspaces, records[own], limit)
+        return self._split(records[own], filling(RECORD, limit), lists, (node, 0, size, depth), limit)
+
+    def _job_size(self, depth: int) -> int:
+        """Near the limit of depth, records are less work."""
+        return self.grower.job_size * max(_USUAL_LEVELS // max(self.method.max_depth - depth, 1), 1)
 
     def _run(self, work: Workspace, waiting: int, records: Structs, lists: Longs, only_plan: bool) -> int:
         shared = self.method, self.grower.dataset.data, self.draft, work.search, work.division, work.pending
@@ -204,14 +210,14 @@ class _Growing:
                 own_lists[:, :size] = lists[:, own]
             self._run(work, len(nodes), work.records[: own_lists.shape[1]], own_lists, False)
 
-    def _split(self, records: Structs, lists: Longs, entry: Entry, limit: int) -> list[Job]:
-        node, start = entry[:2]
+    def _split(self, records: Structs, divided: Structs, lists: Longs, entry: Entry, limit: int) -> list[Job]:
+        node, start, _size, depth = entry
         with self.workspaces.borrowed() as work:
             work.pending[0] = entry
             total = self._run(work, 1, records, lists, True)
             if not total:
                 return []
-            divided, fits = records, total <= limit - start
+            fits = total <= limit - start
             if fits:
                 # The children share what room is left.
                 starts = work.division.branches["start"][: self.draft.nodes[node]["branches"]]
@@ -226,7 +232,7 @@ class _Growing:
         limits = [child[1] for child in children] + [limit]
         return [
             partial(self.grow, divided, lists if fits else None, children[bundle], limits[bundle.stop])
-            for bundle in bundles([child[1:3] for child in children], self.grower.job_size)
+            for bundle in bundles([child[1:3] for child in children], self._job_size(depth + 1))
         ]
 
 

@@ -1,4 +1,4 @@
-"""Processor instructions that numba has no name for: atomics, prefetching and a vector logarithm."""
+"""Processor instructions that numba has no name for: atomics, prefetching and vector arithmetic."""
 
 import math
 from collections.abc import Callable
@@ -67,6 +67,28 @@ def prefetch(builder: Any, array: Any, index: Any) -> None:
 @instruction(types.int64)
 def lowest_bit(builder: Any, word: Any) -> Any:
     return builder.cttz(word, ir.IntType(1)(0))
+
+
+@instruction(types.void)
+def add_by_flag(builder: Any, cells: Any, first: Any, amount: Any, sums: Any, start: Any) -> None:
+    """For `LANES` cells of 0 or 1 from `first`: add the amount to sums[start + cell * LANES + lane]."""
+    floats, shorts = ir.VectorType(ir.DoubleType(), LANES), ir.VectorType(ir.IntType(16), LANES)
+    flags = builder.load(builder.bitcast(builder.gep(cells, [first]), shorts.as_pointer()), align=2)
+    amounts = in_every_lane(builder, amount)
+    for flag in 0, 1:
+        address = builder.gep(
+            builder.bitcast(builder.gep(sums, [start]), floats.as_pointer()), [first.type(flag)]
+        )
+        before, is_hit = (
+            builder.load(address, align=8),
+            builder.icmp_unsigned("==", flags, shorts([flag] * LANES)),
+        )
+        builder.store(builder.select(is_hit, builder.fadd(before, amounts), before), address, align=8)
+
+
+def in_every_lane(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
 @instruction(types.void)

@@ -5,10 +5,10 @@ Missing values stand last.
 """
 
 from workbench.induction.dataset import Data
-from workbench.induction.instructions import prefetch
+from workbench.induction.instructions import LANES, add_by_flag, prefetch
 from workbench.induction.kernel import helper, kernel
 from workbench.induction.tree import Floats, Ints, Longs, Structs
-from workbench.induction.workspace import Positions, Search
+from workbench.induction.workspace import Positions
 
 CODE_SHIFT = 32
 POSITION = (1 << CODE_SHIFT) - 1
@@ -93,24 +93,51 @@ def add_up(
     channel: Positions,
     amount: Floats,
     table: Floats,
+    channels: int,
     row_step: int,
     column_step: int,
 ) -> None:
-    """Add each record's amount to its channel, in the row of its code, for all tabled fields at once."""
+    """Add each record's amount to its channel, in the row of its code, for all tabled fields at once.
+
+    `table` is a whole one of `Search.tables`: flags are first summed at its end, `LANES` of them at a time.
+    """
     cells, first_rows = data.cells, data.first_rows
     row_step, column_step = row_step & 0xFFFFFF, column_step & 0x3FFFFFFF  # so no index is negative
+    flags = data.flags if len(records) > 2 * channels else 0
+    others, groups, last = len(first_rows) - flags, -(-flags // LANES), len(first_rows) - LANES
+    sums = table[len(table) - 2 * LANES * groups * channels :]
+    for cell in range(len(sums)):
+        sums[cell] = 0.0
     for position in range(len(records) if len(first_rows) else 0):
         row, column, added = records[position]["row"], channel[position] * column_step, amount[position]
         ahead = records[min(position + _FETCHED_AHEAD, len(records) - 1)]["row"] * len(first_rows)
         prefetch(cells, ahead)
         prefetch(cells, ahead + len(first_rows) - 1)
-        for slot in range(len(first_rows)):
+        for slot in range(others):
             table[(first_rows[slot] + cells[row, slot]) * row_step + column] += added
+        own, start = row * len(first_rows), channel[position] * groups
+        for group in range(groups):  # the last may overlap the one before
+            add_by_flag(
+                cells, own + min(others + group * LANES, last), added, sums, 2 * LANES * (start + group)
+            )
+    for group in range(groups):
+        first = min(others + group * LANES, last)
+        for column in range(channels):
+            summed = sums[2 * LANES * (column * groups + group) :]
+            for lane in range(LANES):
+                cell = first_rows[(first + lane) & POSITION] * row_step + column * column_step
+                table[cell], table[cell + row_step] = summed[lane], summed[LANES + lane]
 
 
 @helper
 def tally(
-    data: Data, records: Structs, channel: Positions, amount: Floats, table: Floats, stride: int
+    data: Data,
+    records: Structs,
+    channel: Positions,
+    amount: Floats,
+    table: Floats,
+    channels: int,
+    stride: int,
 ) -> None:
     """Count a table that stands row by row.
 
@@ -118,17 +145,4 @@ def tally(
     """
     for cell in range(data.table_rows * stride if len(data.first_rows) else 0):
         table[cell] = 0.0
-    add_up(data, records, channel, amount, table, stride, 1)
-
-
-@helper
-def tally_classes(data: Data, search: Search, records: Structs, classes: int) -> None:
-    """Fill the first table with rows of each class's weight, followed by their sum."""
-    table, stride = search.tables[0], classes + 1
-    for position in range(len(records)):
-        search.channel[position] = records[position]["label"]
-        search.mass[position] = records[position]["weight"]
-    tally(data, records, search.channel, search.mass, table, stride)
-    for row in range(0, data.table_rows * stride, stride):
-        for label in range(classes):
-            table[(row + classes) & POSITION] += table[(row + label) & POSITION]
+    add_up(data, records, channel, amount, table, channels, stride, 1)

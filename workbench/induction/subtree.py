@@ -30,6 +30,9 @@ class Method(Protocol):
         """A lighter branch stays empty."""
 
     @property
+    def max_depth(self) -> int: ...
+
+    @property
     def tests_per_node(self) -> int: ...
 
     @property

@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from workbench.induction.instructions import LANES, instruction
+from workbench.induction.instructions import LANES, in_every_lane, instruction
 from workbench.induction.tree import Longs
 
 WORD = 64
@@ -74,8 +74,7 @@ def store(builder: Any, sets: Any, index: Any, bits: Any) -> None:
 @instruction(_WIDE)
 def repeated(builder: Any, word: Any) -> Any:
     """0 gives the empty set, and -1 the full one."""
-    first = builder.insert_element(ir.Constant(_VECTOR, None), word, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(ir.IntType(32), LANES), None))
+    return in_every_lane(builder, word)
 
 
 @instruction(types.boolean)

@@ -147,7 +147,7 @@ class BinaryLearner(SizeLimits, ValidatingLearner):
             least_score=0.0,
             surrogates=min(self.surrogates, len(dataset.fields) - 1),
             spares_surrogates=False,
-            has_unit_masses=bool((masses == 1).all() and (weights[weights > 0] == 1).all()),
+            has_unit_masses=bool((masses == 1).all() and ((weights == 1) | (weights == 0)).all()),
             plain=np.ones(max(dataset.classes, 1)),
         )
         return method, factors

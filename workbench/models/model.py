@@ -72,6 +72,8 @@ class Learner(Settings):
     def without_node(self) -> Self:
         """These settings alone, if a node has inherited them."""
         learner: type[Self] = next(kind for kind in type(self).__mro__ if "key" in vars(kind))
+        if learner is type(self):
+            return self
         return learner(**{name: getattr(self, name) for name in learner.model_fields})
 
 

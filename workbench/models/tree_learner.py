@@ -27,7 +27,8 @@ from workbench.task import Task
 from workbench.threads import interruptible
 
 if TYPE_CHECKING:
-    from workbench.induction.dataset import Column, Dataset
+    from workbench.induction.dataset import Dataset
+    from workbench.induction.encoding import Column
     from workbench.models.inspection.explainer import Explainer
     from workbench.models.inspection.scene import Scene
     from workbench.models.tree_model import TreeModel
@@ -156,14 +157,15 @@ class TreeLearner(Learner):
 
 
 def _encoded(training: Training, task: Task) -> Lesson:
-    from workbench.induction.dataset import encode
+    from workbench.induction.encoding import encode
 
     return lesson_of(training, encode(*columns_of(training), training.rows, task))
 
 
 def columns_of(training: Training) -> tuple[list["Column"], "Column"]:
     """The inputs and the target, for all records of the table."""
-    from workbench.induction.dataset import CONTINUOUS, MOST_LEVELS, NOMINAL, ORDERED, Column
+    from workbench.induction.dataset import CONTINUOUS, NOMINAL, ORDERED
+    from workbench.induction.encoding import MOST_LEVELS, Column
 
     def column(field: Field, values: Any) -> Column:
         if len(field.values) > MOST_LEVELS:

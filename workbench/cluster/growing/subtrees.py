@@ -10,7 +10,8 @@ from workbench.cluster.growing.course import Course
 from workbench.cluster.growing.paths import Paths
 from workbench.cluster.growing.shards import Shard
 from workbench.cluster.work import packed
-from workbench.induction.dataset import CONTINUOUS, NOMINAL, Column, encode
+from workbench.induction.dataset import CONTINUOUS, NOMINAL
+from workbench.induction.encoding import Column, encode
 from workbench.induction.grower import Grower
 from workbench.induction.tree import Flags, Floats, Structs
 from workbench.task import Task

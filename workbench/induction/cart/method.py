@@ -48,9 +48,9 @@ class CartMethod(NamedTuple):
 
 def class_factors(dataset: Dataset, weights: Floats, priors: Floats | None) -> Floats:
     """What a unit of each class's weight counts for, if the classes are to have these priors."""
-    totals = np.bincount(dataset.labels, weights, dataset.classes)
     if priors is None:
         return np.ones(dataset.classes)
+    totals = np.bincount(dataset.labels, weights, dataset.classes)
     priors = priors * (totals > 0)
     return np.asarray(priors / priors.sum() * totals.sum() / np.where(totals > 0, totals, 1))
 

@@ -72,26 +72,30 @@ def _summarise(
     is_regression = len(method.targets) > 0
     table = search.tables[0]
     counts = search.tables[1]
-    for position in range(len(records)):
+    for position in range(0 if method.has_unit_masses else len(records)):
         channel[position], amount[position] = records[position]["label"], 1.0
     if not method.has_unit_masses:
-        tally(data, records, channel, amount, counts, stride)
+        tally(data, records, channel, amount, counts, columns, stride)
     for column in range(stride):
         totals[column] = 0.0
+    whole, total = 0.0, 0.0
     for position in range(len(records)):
         record = records[position]
+        channel[position] = label = record["label"]
         if is_regression:
-            mass[position] = record["weight"]
-            amount[position] = added = record["weight"] * (method.targets[record["row"]] - mean)
+            mass[position] = own = record["weight"]
+            amount[position] = added = own * (method.targets[record["row"]] - mean)
+            total += added
         else:
-            mass[position] = added = record["weight"] * method.masses[record["label"]]
-            amount[position] = added * record["label"]
-        totals[record["label"]] += added
-        totals[columns] += mass[position]
+            mass[position] = own = record["weight"] * method.masses[label]
+            amount[position] = own * label
+            totals[label] += own
+        whole += own
+    totals[0], totals[columns] = totals[0] + total, whole
     masses = search.tables[2] if is_regression else table
-    tally(data, records, channel, mass, masses, stride)
+    tally(data, records, channel, mass, masses, columns, stride)
     if is_regression:
-        tally(data, records, channel, amount, table, stride)
+        tally(data, records, channel, amount, table, columns, stride)
     if method.has_unit_masses:
         counts = masses
     for row in range(0, data.table_rows * stride, stride):

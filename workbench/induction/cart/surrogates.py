@@ -35,12 +35,12 @@ def add_surrogates(
         search.mass[position] = weight = records[position]["weight"]
         amount[position] = 0.0 if branch[position] < 0 else weight * (1 - 2 * branch[position])
     weights = counts = search.tables[0]
-    tally(data, records, search.channel, search.mass, weights, _STRIDE)
+    tally(data, records, search.channel, search.mass, weights, _STRIDE, _STRIDE)
     if not method.has_unit_masses:
         counts = search.tables[1]
         for position in range(len(records)):
             search.mass[position] = 1.0
-        tally(data, records, search.channel, search.mass, counts, _STRIDE)
+        tally(data, records, search.channel, search.mass, counts, _STRIDE, _STRIDE)
     majority, ranking, kept = max(sides[0], sides[1]), search.marks, 0
     for index in range(len(data.fields)):
         field, row = data.fields[index], data.fields[index]["row"]

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from workbench.induction.chaid.bins import Binning, binning
+from workbench.induction.chaid.bins import bin_numbers
 from workbench.induction.chaid.packs import Packs, packed
-from workbench.induction.dataset import CONTINUOUS, ORDERED, Column, Data, Dataset, encode
+from workbench.induction.dataset import CONTINUOUS, Data, Dataset
+from workbench.induction.encoding import Column, encode
 from workbench.induction.significance import WEIGHT
 from workbench.induction.tree import Floats, Ints, Longs
 from workbench.task import Task
-from workbench.threads import batches, map_jobs
 
 _MOST_INTERVALS = 64
 
@@ -38,20 +39,19 @@ class Binned(Dataset):
         bins: int,
         task: Task,
     ) -> "Binned":
-        found = _binnings(columns, chosen, weights, bins, task.part(0, 0.6))
-        ordered = [
-            Column(ORDERED, found[index].bins, len(found[index].limits))  # type: ignore[arg-type]
-            if index in found
-            else column._replace(values=column.values[chosen])
-            for index, column in enumerate(columns)
-        ]
-        plain = encode(
-            ordered, target._replace(values=target.values[chosen]), slice(None), task.part(0.6, 0.8)
-        )
+        weights = np.require(weights, requirements=["C", "W"])  # another kind of array would be compiled anew
+        infinite: list[int] = []
+
+        def to_bins(numbers: Floats, spare: Longs, index: int, *arrays: Any) -> None:
+            if not bin_numbers(weights, bins, numbers, spare, index, *arrays):
+                infinite.append(index)
+
+        plain = encode(columns, target, chosen, task.part(0, 0.8), to_bins)
         fields, limits = plain.fields, np.zeros((len(columns), bins))
-        fields["kind"], fields["values"] = [column.kind for column in columns], np.arange(len(columns)) * bins
-        for index, each in found.items():
-            limits[index, : len(each.limits)] = each.limits
+        for index, (kind, start, levels) in enumerate(fields[["kind", "values", "levels"]].tolist()):
+            if kind == CONTINUOUS:
+                limits[index, :levels] = plain.values[start : start + levels]
+        fields["values"] = np.arange(len(columns)) * bins
         categories = fields["levels"].copy()
         starts = _first_rows(categories)
         packs = packed(
@@ -62,9 +62,8 @@ class Binned(Dataset):
             plain.classes or WEIGHT,
             task.part(0.8, 1),
         )
-        infinite = np.array([index for index, each in found.items() if not each.is_finite], np.int64)
         own = fields, plain.codes, limits.ravel(), plain.labels, plain.targets, plain.classes, plain.usable
-        return cls(*own, categories, limits, packs, infinite)
+        return cls(*own, categories, limits, packs, np.array(sorted(infinite), np.int64))
 
     def with_values_of(self, dataset: Dataset) -> "Binned":
         """The same bins, but every value has its own code, so that a split by hand can fall anywhere."""
@@ -88,23 +87,6 @@ class Binned(Dataset):
     @property
     def nbytes(self) -> int:
         return super().nbytes + self.packs.cells.nbytes
-
-
-def _binnings(
-    columns: Sequence[Column], chosen: Longs | slice, weights: Floats, bins: int, task: Task
-) -> dict[int, Binning]:
-    numeric = [index for index, column in enumerate(columns) if column.kind == CONTINUOUS]
-    weights = np.require(weights, requirements=["C", "W"])  # another kind of array would be compiled anew
-
-    def find(batch: range) -> list[Binning]:
-        found = []
-        for index in numeric[batch.start : batch.stop]:
-            task.check()
-            found.append(binning(np.asarray(columns[index].values[chosen], float), weights, bins))
-        return found
-
-    parts = map_jobs(find, batches(len(numeric), len(weights)), task)
-    return dict(zip(numeric, (each for part in parts for each in part), strict=True))
 
 
 def _first_rows(categories: Ints) -> Longs:

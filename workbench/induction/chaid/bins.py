@@ -1,105 +1,132 @@
 """Continuous fields as ordered bins of about equal weight, made once for the whole tree.
 
 Sorting would take most of CHAID's time. So values are counted into narrow buckets, and only the few buckets
-that hold the end of a bin are looked into.
+that a bin's end may tear apart are looked into. A bin is made of pieces: whole buckets, and the single
+values of torn ones. A piece's bin follows from the mean rank of its records; empty bins vanish.
 """
 
-from typing import NamedTuple
-
 import numpy as np
-from numpy.typing import NDArray
 
-from workbench.induction.kernel import kernel
-from workbench.induction.tree import Flags, Floats, Longs, Structs
-
-Bins = NDArray[np.int8]
-Places = NDArray[np.uint16]
+from workbench.induction.kernel import helper, kernel
+from workbench.induction.tree import Floats, Ints, Longs, Structs
 
 _MOST_BUCKETS = 2048
 _SAMPLE_ROWS = 256
-_BUCKET = np.dtype([("weight", "f8"), ("low", "f8"), ("high", "f8")])
+_TORN = -1
+_BUCKET = np.dtype([("weight", "f8"), ("low", "f8"), ("high", "f8"), ("bin", "i8")])
 
 
-class Binning(NamedTuple):
-    bins: Bins
-    """Of each record; -1 if its value is missing."""
-    limits: Floats
-    """The largest value in each bin."""
-    is_finite: bool
-
-
-def binning(values: Floats, weights: Floats, count: int) -> Binning:
-    """A value's bin follows from the mean rank of its records. Empty bins vanish."""
-    places, buckets = _bucketed(values, weights)
-    ends = np.cumsum(buckets["weight"])
-    whole, filled = float(ends[-1]), buckets["weight"] > 0
-
-    def bin_at(ranks: Floats) -> Longs:
-        return np.minimum((count * ranks / (whole + 1)).astype(np.int64), count - 1)
-
-    is_torn = (buckets["low"] < buckets["high"]) & (bin_at(ends - buckets["weight"]) != bin_at(ends + 1))
-    rows = np.empty(len(values) if is_torn.any() else 0, np.int64)
-    rows = rows[: _find_rows(places[: len(rows)], np.append(is_torn, False), rows)]
-    # A piece is a whole bucket, or one value of a torn one.
-    loose, piece_of = np.unique(values[rows], return_inverse=True)
-    is_whole = filled & ~is_torn
-    highs = np.append(buckets["high"][is_whole], loose) + 0.0  # -0.0 becomes 0.0
-    order = np.argsort(highs, kind="stable")
-    sizes = np.append(buckets["weight"][is_whole], np.bincount(piece_of, weights[rows]))[order]
-    numbers = bin_at(np.cumsum(sizes) - sizes + (sizes + 1) / 2)
-    limits = highs[order][np.diff(numbers, append=count) > 0]
-
-    bins = np.empty(len(values), np.int8)
-    _look_up(np.append(np.searchsorted(limits, buckets["high"]), -1).astype(np.int8), places, bins)
-    bins[rows] = np.searchsorted(limits, loose)[piece_of]
-    return Binning(bins, limits, bool(buckets["low"].min() > -np.inf and buckets["high"].max() < np.inf))
-
-
-def _bucketed(values: Floats, weights: Floats) -> tuple[Places, Structs]:
-    """Each record's bucket, or one more than the last for a missing value; and the buckets."""
-    sample = np.sort(values[:: len(values) // _SAMPLE_ROWS | 1])
-    sample = sample[np.isfinite(sample)]
-    # Outliers fall in the end buckets. A poor range makes this slower, but never wrong.
-    low, high = sample[[len(sample) // 32, -1 - len(sample) // 32]].tolist() if len(sample) else (0.0, 0.0)
-    buckets = np.empty(min(len(values) // 8 + 1, _MOST_BUCKETS) + 1, _BUCKET)
-    buckets[:] = 0, np.inf, -np.inf
-    scale = (len(buckets) - 1) / max(high / 2 - low / 2, 1e-300) / 2
-    places = np.empty(len(values), np.uint16)
-    values = np.ascontiguousarray(values).view()
-    values.flags.writeable = False  # as pandas gives most columns; the other kind would be compiled anew
-    _fill_buckets(values, weights, low, scale, buckets, places)
-    return places, buckets[:-1]
+def bin_numbers(
+    weights: Floats,
+    count: int,
+    numbers: Floats,
+    spare: Longs,
+    index: int,
+    fields: Structs,
+    codes: Ints,
+    values: Floats,
+) -> bool:
+    """As `encoding.rank`, but a code is a bin, and its value the largest in it. False if any is infinite."""
+    sample = np.sort(numbers[:: len(numbers) // _SAMPLE_ROWS | 1])
+    buckets = np.empty(min(len(numbers) // 8 + 1, _MOST_BUCKETS) + 1, _BUCKET)
+    _fill_buckets(numbers, weights, sample, buckets, codes[index])
+    loose = spare[: _tear(buckets, count, codes[index], spare)]
+    loose = loose.take(numbers.take(loose).argsort())
+    return _make_bins(numbers, weights, count, buckets, loose, index, fields, codes, values)
 
 
 @kernel
-def _fill_buckets(
-    values: Floats, weights: Floats, low: float, scale: float, buckets: Structs, places: Places
-) -> None:
-    missing = len(buckets) - 1.0
-    for row in range(len(values)):
-        place = (values[row] - low) * scale + 1
+def _fill_buckets(numbers: Floats, weights: Floats, sample: Floats, buckets: Structs, places: Ints) -> None:
+    """The last bucket is for missing values, and outliers fall in those at the ends of the sample's range."""
+    first, end = 0, len(sample)
+    while end and not sample[end - 1] < np.inf:
+        end -= 1
+    while first < end and sample[first] == -np.inf:
+        first += 1
+    # A poor range makes binning slower, but never wrong.
+    margin, missing = (end - first) // 32, len(buckets) - 1.0
+    low, high = (sample[first + margin], sample[end - 1 - margin]) if first < end else (0.0, 0.0)
+    scale = missing / max(high / 2 - low / 2, 1e-300) / 2
+    for row in range(len(numbers)):
+        place = (numbers[row] - low) * scale + 1
         place = place if place > 0 else 0.0
         place = place if place < missing - 1 else missing - 1
-        places[row] = np.int32(place if values[row] == values[row] else missing)
-    for row in range(len(values)):
-        bucket, value = buckets[places[row]], values[row]
+        places[row] = np.int32(place if numbers[row] == numbers[row] else missing)
+    for bucket in buckets:
+        bucket["weight"], bucket["low"], bucket["high"], bucket["bin"] = 0.0, np.inf, -np.inf, 0
+    for row in range(len(numbers)):
+        bucket, value = buckets[np.uint32(places[row])], numbers[row]
         bucket["weight"] += weights[row]
-        if value < bucket["low"]:
-            bucket["low"] = value
-        if value > bucket["high"]:
-            bucket["high"] = value
+        bucket["low"] = value if value < bucket["low"] else bucket["low"]
+        bucket["high"] = value if value > bucket["high"] else bucket["high"]
+
+
+@helper
+def _known_weight(buckets: Structs) -> float:
+    whole = 0.0
+    for bucket in buckets[:-1]:
+        whole += bucket["weight"]
+    return whole
+
+
+@helper
+def _bin_at(rank: float, count: int, whole: float) -> int:
+    return min(int(count * rank / (whole + 1)), count - 1)
 
 
 @kernel
-def _find_rows(places: Places, is_wanted: Flags, rows: Longs) -> int:
-    count = 0
-    for row in range(len(places)):
-        if is_wanted[places[row]]:
-            rows[count], count = row, count + 1
-    return count
+def _tear(buckets: Structs, count: int, places: Ints, loose: Longs) -> int:
+    """Mark the torn buckets, list their rows, and count these."""
+    whole, before, is_any_torn, found = _known_weight(buckets), 0.0, False, 0
+    for bucket in buckets[:-1]:
+        after = before + bucket["weight"]
+        if bucket["low"] < bucket["high"] and _bin_at(before, count, whole) < _bin_at(
+            after + 1, count, whole
+        ):
+            bucket["bin"], is_any_torn = _TORN, True
+        before = after
+    for row in range(len(places) if is_any_torn else 0):
+        if buckets[np.uint32(places[row])]["bin"] == _TORN:
+            loose[found], found = row, found + 1
+    return found
 
 
 @kernel
-def _look_up(by_place: Bins, places: Places, bins: Bins) -> None:
-    for row in range(len(places)):
-        bins[row] = by_place[places[row]]
+def _make_bins(
+    numbers: Floats,
+    weights: Floats,
+    count: int,
+    buckets: Structs,
+    loose: Longs,
+    index: int,
+    fields: Structs,
+    codes: Ints,
+    values: Floats,
+) -> bool:
+    """`loose` are the rows of the torn buckets, by rising value; the codes are still buckets."""
+    field, own, whole = fields[index], codes[index], _known_weight(buckets)
+    limits, levels, last, ranks, taken, is_finite = values[field["values"] :], 0, -1, 0.0, 0, True
+    for bucket in buckets[:-1]:
+        is_finite &= (bucket["low"] > -np.inf) & (bucket["high"] < np.inf)
+        is_left = bucket["weight"] > 0
+        while is_left:
+            high, size = bucket["high"], bucket["weight"]
+            if bucket["bin"] == _TORN:
+                high, size = numbers[loose[taken]], 0.0
+                while taken < len(loose) and numbers[loose[taken]] == high:
+                    size, taken = size + weights[loose[taken]], taken + 1
+            ranks, is_left = ranks + size, high < bucket["high"]
+            number = _bin_at(ranks - size + (size + 1) / 2, count, whole)
+            levels, last = levels + (number > last), max(number, last)
+            limits[levels - 1] = high + 0.0  # -0.0 becomes 0.0
+        bucket["bin"] = levels - 1
+    buckets[-1]["bin"] = levels
+    for row in range(len(own)):
+        own[row] = buckets[np.uint32(own[row])]["bin"]
+    code = 0
+    for row in loose:
+        while numbers[row] > limits[code]:
+            code += 1
+        own[row] = code
+    field["levels"], field["gaps"] = levels, buckets[-1]["weight"] > 0
+    return is_finite

@@ -43,7 +43,7 @@ def count_table(method: GainMethod, data: Data, search: Search, records: Structs
     height = column_height(method, data)
     for cell in range(classes * height if len(data.first_rows) else 0):
         table[cell] = 0.0
-    add_up(data, records, search.channel, search.amount, table, 1, height)
+    add_up(data, records, search.channel, search.amount, table, classes, 1, height)
     for label in range(classes):
         column, above = table[label * height :], data.table_rows
         for field in data.fields:

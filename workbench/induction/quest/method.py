@@ -19,6 +19,10 @@ class QuestMethod(NamedTuple):
     least_branch: float = 0.0
 
     @property
+    def max_depth(self) -> int:
+        return self.cart.max_depth
+
+    @property
     def tests_per_node(self) -> int:
         return self.cart.tests_per_node
 

@@ -11,7 +11,7 @@ from workbench.induction.cart import steps  # noqa: F401  (supplies the steps th
 from workbench.induction.dataset import CONTINUOUS, NOMINAL, ORDERED, Data
 from workbench.induction.draft import TESTS_USED, Draft, claim
 from workbench.induction.kernel import helper, supplies
-from workbench.induction.lists import CODE_SHIFT, POSITION, known_count, tally_classes
+from workbench.induction.lists import CODE_SHIFT, POSITION, known_count, tally
 from workbench.induction.quest.discriminant import Sample, class_moments, find_cut, score_levels
 from workbench.induction.quest.method import QuestMethod
 from workbench.induction.significance import (
@@ -68,6 +68,19 @@ def _sample(
     return Sample(numbers, values[:count], labels, weights, values[count // 2] * scale, scale)
 
 
+@helper
+def _tally_classes(data: Data, search: Search, records: Structs, classes: int) -> None:
+    """Fill the first table with rows of each class's weight, followed by their sum."""
+    table, stride = search.tables[0], classes + 1
+    for position in range(len(records)):
+        search.channel[position] = records[position]["label"]
+        search.mass[position] = records[position]["weight"]
+    tally(data, records, search.channel, search.mass, table, classes, stride)
+    for row in range(0, data.table_rows * stride, stride):
+        for label in range(classes):
+            table[(row + classes) & POSITION] += table[(row + label) & POSITION]
+
+
 @supplies(subtree.offer_splits, QuestMethod)
 def offer_splits(
     method: QuestMethod,
@@ -82,7 +95,7 @@ def offer_splits(
     """Every field is tested, but only the winner is cut, unless all are to be offered."""
     classes, members = len(method.plain), search.marks
     rows, firsts = search.sides[_CLASS_ROWS], search.totals[_FIRSTS]
-    tally_classes(data, search, records, classes)
+    _tally_classes(data, search, records, classes)
     for index in range(len(data.fields)):
         field, offer, outcome = data.fields[index], search.offers[index], (0.0, 0.0, 0.0)
         if field["kind"] == NOMINAL and field["row"] >= 0:
