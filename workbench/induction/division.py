@@ -50,16 +50,17 @@ def plan_division(
     """Lay out `count` children for `division.branch`, and return how many records they hold together.
 
     Shares go by weight times `plain` of the class. A child lighter than `least_weight` gets nothing.
+    Without `plain`, no record enters every branch, and each counts as 1.
     """
-    branch, branches = division.branch, division.branches
+    branch, branches, place, is_weighed = division.branch, division.branches, division.place, len(plain) > 0
     for index in range(count):
         branches[index]["known"], branches[index]["share"], branches[index]["weight"] = 0, 0.0, 0.0
-    spread, spread_weight, place = 0, 0.0, division.place
+    spread, spread_weight = 0, 0.0
     # Two branches, the usual case, are summed in registers.
     lows, highs, low_weight, high_weight, low_plain, high_plain = 0, 0, 0.0, 0.0, 0.0, 0.0
     for position in range(len(records)):
         weight, side = records[position]["weight"], branch[position]
-        plain_weight = weight * plain[records[position]["label"]]
+        plain_weight = weight * plain[records[position]["label"]] if is_weighed else 0.0
         if side == SPREAD:
             place[position] = spread
             spread += 1
@@ -67,16 +68,22 @@ def plan_division(
         elif side >= 0 and count == 2:
             place[position] = lows + side * (highs - lows)
             lows, highs = lows + 1 - side, highs + side
-            low_weight, high_weight = low_weight + weight * (1 - side), high_weight + weight * side
-            low_plain, high_plain = low_plain + plain_weight * (1 - side), high_plain + plain_weight * side
+            if is_weighed:
+                low_weight, high_weight = low_weight + weight * (1 - side), high_weight + weight * side
+                low_plain, high_plain = (
+                    low_plain + plain_weight * (1 - side),
+                    high_plain + plain_weight * side,
+                )
         elif side >= 0:
-            place[position] = branches[side]["known"]
-            branches[side]["known"] += 1
-            branches[side]["weight"] += weight
-            branches[side]["share"] += plain_weight
+            taken = branches[np.uint32(side)]
+            place[position], taken["known"] = taken["known"], taken["known"] + 1
+            if is_weighed:
+                taken["weight"], taken["share"] = taken["weight"] + weight, taken["share"] + plain_weight
     if count == 2:
         branches[0]["known"], branches[0]["weight"], branches[0]["share"] = lows, low_weight, low_plain
         branches[1]["known"], branches[1]["weight"], branches[1]["share"] = highs, high_weight, high_plain
+    for index in range(0 if is_weighed else count):
+        branches[index]["weight"] = branches[index]["share"] = branches[index]["known"]
     known_weight = 0.0
     for index in range(count):
         known_weight += branches[index]["share"]

@@ -183,7 +183,7 @@ class _Growing:
         node, _start, size, depth = entries[0]
         if lists is not None:
             return self._split(records, records, lists, entries[0], limit)
-        limit = int(size * (1 + self.grower.room_for_copies)) if self.method.copies_records else size
+        limit = int(size * (1 + self.grower.room_for_copies)) if len(self.method.plain) else size
         lists = self.grower.sorted_lists(self.workspaces, records[own], limit)
         return self._split(records[own], filling(RECORD, limit), lists, (node, 0, size, depth), limit)
 

@@ -11,6 +11,7 @@ from numba.extending import intrinsic
 
 LANES = 8
 
+_FUSED = ("contract",)
 _SQRT_HALF_BITS = 0x3FE6A09E667F3BCD
 _MANTISSA_BITS = 52
 # lg m = 2 atanh(s) / ln 2 with s = (m - 1) / (m + 1); ten terms reach double precision.
@@ -69,20 +70,22 @@ def lowest_bit(builder: Any, word: Any) -> Any:
     return builder.cttz(word, ir.IntType(1)(0))
 
 
+@instruction(types.float64)
+def fused(builder: Any, first: Any, second: Any, added: Any) -> Any:
+    """first * second + added, in one step where there is one. So its last bit depends on the processor."""
+    return builder.fadd(builder.fmul(first, second, flags=_FUSED), added, flags=_FUSED)
+
+
 @instruction(types.void)
 def add_by_flag(builder: Any, cells: Any, first: Any, amount: Any, sums: Any, start: Any) -> None:
     """For `LANES` cells of 0 or 1 from `first`: add the amount to sums[start + cell * LANES + lane]."""
     floats, shorts = ir.VectorType(ir.DoubleType(), LANES), ir.VectorType(ir.IntType(16), LANES)
     flags = builder.load(builder.bitcast(builder.gep(cells, [first]), shorts.as_pointer()), align=2)
-    amounts = in_every_lane(builder, amount)
+    amounts, first_sums = in_every_lane(builder, amount), builder.gep(sums, [start])
     for flag in 0, 1:
-        address = builder.gep(
-            builder.bitcast(builder.gep(sums, [start]), floats.as_pointer()), [first.type(flag)]
-        )
-        before, is_hit = (
-            builder.load(address, align=8),
-            builder.icmp_unsigned("==", flags, shorts([flag] * LANES)),
-        )
+        address = builder.gep(builder.bitcast(first_sums, floats.as_pointer()), [start.type(flag)])
+        before = builder.load(address, align=8)
+        is_hit = builder.icmp_unsigned("==", flags, shorts([flag] * LANES))
         builder.store(builder.select(is_hit, builder.fadd(before, amounts), before), address, align=8)
 
 
@@ -109,10 +112,10 @@ def x_lg_x(builder: Any, source: Any, target: Any, start: Any) -> None:
     exponent = builder.ashr(builder.sub(bits, every(whole, _SQRT_HALF_BITS)), shift)
     m = builder.bitcast(builder.sub(bits, builder.shl(exponent, shift)), floats)
     s = builder.fdiv(builder.fsub(m, one), builder.fadd(m, one))
-    square, series, fused = builder.fmul(s, s), every(floats, _SERIES[0]), ("contract",)
+    square, series = builder.fmul(s, s), every(floats, _SERIES[0])
     for coefficient in _SERIES[1:]:
         series = builder.fadd(
-            builder.fmul(series, square, flags=fused), every(floats, coefficient), flags=fused
+            builder.fmul(series, square, flags=_FUSED), every(floats, coefficient), flags=_FUSED
         )
     exponent = builder.sitofp(builder.trunc(exponent, ir.VectorType(ir.IntType(32), LANES)), floats)
     builder.store(builder.fmul(x, builder.fadd(builder.fmul(series, s), exponent)), at(target), align=8)

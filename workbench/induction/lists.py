@@ -8,6 +8,7 @@ from workbench.induction.dataset import Data
 from workbench.induction.instructions import LANES, add_by_flag, prefetch
 from workbench.induction.kernel import helper, kernel
 from workbench.induction.tree import Floats, Ints, Longs, Structs
+from workbench.induction.wide import add_to_lane, load, sum_in_lane
 from workbench.induction.workspace import Positions
 
 CODE_SHIFT = 32
@@ -84,6 +85,17 @@ def known_count(entries: Longs, levels: int) -> int:
     while count and entries[count - 1] >> CODE_SHIFT == levels:
         count -= 1
     return count
+
+
+@helper
+def take_off(entries: Longs, channel: Positions, amount: Floats, sums: Floats, channels: int) -> None:
+    """Take these entries' amounts from their channels in a row of `Search.totals`, and from its total."""
+    lanes, total = load(sums, 0), sums[channels]
+    for entry in entries:
+        column, taken = channel[entry & POSITION], amount[entry & POSITION]
+        sums[column] = (sum_in_lane(lanes, column) if channels <= LANES else sums[column]) - taken
+        lanes, total = add_to_lane(lanes, column, -taken), total - taken
+    sums[channels] = total
 
 
 @helper

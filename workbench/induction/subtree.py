@@ -14,16 +14,20 @@ from workbench.induction.draft import (
     claim,
     halted,
 )
-from workbench.induction.instructions import fetch_add
+from workbench.induction.instructions import LANES, fetch_add
 from workbench.induction.kernel import helper, kernel, step
 from workbench.induction.tree import Floats, Longs, Structs
+from workbench.induction.wide import add_to_lane, repeated, sum_in_lane
 from workbench.induction.workspace import Division, Search
 
 
 class Method(Protocol):
     @property
     def plain(self) -> Floats:
-        """By class, what turns a record's weight into the weight by which missing values are shared."""
+        """By class, what turns a record's weight into the weight by which missing values are shared.
+
+        Empty if a record with a missing value never enters every branch.
+        """
 
     @property
     def least_branch(self) -> float:
@@ -34,10 +38,6 @@ class Method(Protocol):
 
     @property
     def tests_per_node(self) -> int: ...
-
-    @property
-    def copies_records(self) -> bool:
-        """Whether a record with a missing value may enter every branch."""
 
     @property
     def pairs_levels(self) -> bool:
@@ -91,10 +91,17 @@ def place_records(
 def count_classes(draft: Draft, node: int, records: Structs) -> None:
     """The node's class weights, with the first of the heaviest as its label."""
     counts, held = draft.counts[node], draft.nodes[node]
-    for label in range(len(counts)):
-        counts[label] = 0.0
-    for position in range(len(records)):
-        counts[records[position]["label"]] += records[position]["weight"]
+    if len(counts) <= LANES:
+        sums = repeated(0)
+        for position in range(len(records)):
+            sums = add_to_lane(sums, records[position]["label"], records[position]["weight"])
+        for label in range(len(counts)):
+            counts[label] = sum_in_lane(sums, label)
+    else:
+        for label in range(len(counts)):
+            counts[label] = 0.0
+        for position in range(len(records)):
+            counts[records[position]["label"]] += records[position]["weight"]
     weight, best = 0.0, 0
     for label in range(len(counts)):
         weight += counts[label]

@@ -1,6 +1,7 @@
 """A set of 512 bits as one value in a kernel, for which the compiler uses the widest registers there are.
 
 It has `&`, `|` and `~`, and `+` for each of its eight words. An array holds such sets as int64 words.
+Its words can also be eight sums of floats. A sum in memory takes four times as long to add to again.
 """
 
 import math
@@ -23,6 +24,7 @@ WIDTH = WORD * LANES
 Wide = Any
 
 _VECTOR = ir.VectorType(ir.IntType(WORD), LANES)
+_FLOATS = ir.VectorType(ir.DoubleType(), LANES)
 
 
 class _WideType(types.Type):  # type: ignore[misc]
@@ -88,3 +90,16 @@ def count_each_word(builder: Any, bits: Any) -> Any:
     kind = ir.FunctionType(_VECTOR, [_VECTOR])
     count = cgutils.get_or_insert_function(builder.module, kind, f"llvm.ctpop.v{LANES}i{WORD}")
     return builder.call(count, [bits])
+
+
+@instruction(_WIDE)
+def add_to_lane(builder: Any, sums: Any, lane: Any, amount: Any) -> Any:
+    """A lane past the last changes nothing."""
+    is_hit = builder.icmp_unsigned("==", in_every_lane(builder, lane), _VECTOR(list(range(LANES))))
+    added = builder.select(is_hit, in_every_lane(builder, amount), _FLOATS(None))
+    return builder.bitcast(builder.fadd(builder.bitcast(sums, _FLOATS), added), _VECTOR)
+
+
+@instruction(types.float64)
+def sum_in_lane(builder: Any, sums: Any, lane: Any) -> Any:
+    return builder.extract_element(builder.bitcast(sums, _FLOATS), lane)

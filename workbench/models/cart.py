@@ -148,7 +148,6 @@ class BinaryLearner(SizeLimits, ValidatingLearner):
             surrogates=min(self.surrogates, len(dataset.fields) - 1),
             spares_surrogates=False,
             has_unit_masses=bool((masses == 1).all() and ((weights == 1) | (weights == 0)).all()),
-            plain=np.ones(max(dataset.classes, 1)),
         )
         return method, factors
 

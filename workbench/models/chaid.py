@@ -171,7 +171,6 @@ class CHAID(SizeLimits):
             adjusts=self.bonferroni,
             min_parent=least(self.min_parent),
             max_depth=min(self.max_depth or len(binned), len(binned)),
-            plain=np.ones(max(binned.classes, 1)),
         )
 
     def _test(self, lesson: Lesson) -> int:

@@ -77,7 +77,6 @@ class QUEST(BinaryLearner):
             log_spread_alpha=math.log(self.alpha) - math.log(len(kinds) + np.count_nonzero(kinds != NOMINAL)),
             level_values=np.array([value for each in values for value in each], float),
             level_starts=np.cumsum(lengths) - lengths,
-            plain=method.plain,
         )
 
     def _importance(self, fields: int, tree: Tree) -> Floats:

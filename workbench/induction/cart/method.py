@@ -28,7 +28,7 @@ class CartMethod(NamedTuple):
     spares_surrogates: bool
     """Seek them only where the training table can need them: enough for a fold's tree."""
     has_unit_masses: bool
-    plain: Floats
+    plain: Floats = np.empty(0)
     least_branch: float = 0.0
     offers_all: bool = False
     """Whether fields that cannot win make their offers too."""
@@ -36,10 +36,6 @@ class CartMethod(NamedTuple):
     @property
     def tests_per_node(self) -> int:
         return 1 + self.surrogates
-
-    @property
-    def copies_records(self) -> bool:
-        return False
 
     @property
     def pairs_levels(self) -> bool:

@@ -7,10 +7,11 @@ then the side's mass, then its number of records.
 import numpy as np
 
 from workbench.induction.cart.method import GINI, TWOING
-from workbench.induction.instructions import lowest_bit
+from workbench.induction.instructions import LANES, fused, lowest_bit
 from workbench.induction.kernel import helper
 from workbench.induction.lists import POSITION
 from workbench.induction.tree import Floats, Ints, Longs
+from workbench.induction.wide import add_to_lane, repeated, sum_in_lane
 from workbench.induction.workspace import Positions
 
 # Rows of `Search.totals`.
@@ -80,22 +81,24 @@ def best_cut_of_classes(
 
     Also, moving some mass adds at most √2 times as much to the root of any imbalance.
     """
-    sums, shares, known, purity = totals[LOW], totals[AXIS], totals[KNOWN, classes], 0.0
+    sums, pulls, known, purity = totals[LOW], totals[AXIS], totals[KNOWN, classes], 0.0
     for label in range(classes):
-        sums[label], shares[label] = 0.0, totals[KNOWN, label] / known
-        purity += shares[label] ** 2
+        sums[label], pulls[label] = 0.0, -2 * totals[KNOWN, label] / known
+        purity += (totals[KNOWN, label] / known) ** 2
     # The running sums lose digits to cancellation, so they are given the benefit of the doubt.
     purity, scale = purity + 1e-9, known * (1.0 if measure == GINI else classes / 2)
     best, low, squares, products, scored_low, scored_root = -1, 0.0, 0.0, 0.0, 0.0, 0.0
+    slope, offset, lanes = purity + to_beat / scale, to_beat / scale * known, repeated(0)
     for rank in range(len(entries) - least):
         label, added = channel[entries[rank] & POSITION], mass[entries[rank] & POSITION]
-        held = sums[label]
+        held = sum_in_lane(lanes, label) if classes <= LANES else sums[label]
+        lanes = add_to_lane(lanes, label, added)
         sums[label], low = held + added, low + added
-        squares, products = squares + added * (held + held + added), products + added * shares[label]
-        sides = low * (known - low)
-        if (squares + low * (low * purity - 2 * products)) * scale <= to_beat * sides:
+        squares, products = fused(added, held + (held + added), squares), fused(added, pulls[label], products)
+        # Gini's imbalance, less what it takes to beat the best cut.
+        if fused(low, fused(low, slope, products - offset), squares) <= 0:
             continue
-        reach = scored_root + 1.4143 * (low - scored_low)
+        reach, sides = scored_root + 1.4143 * (low - scored_low), low * (known - low)
         if (
             reach * reach * known > to_beat * sides
             and sides > 0
@@ -107,6 +110,7 @@ def best_cut_of_classes(
             scored_low, scored_root = low, np.sqrt(squared)
             if squared * known > to_beat * TIE * sides:
                 best, to_beat = rank, squared * known / sides
+                slope, offset = purity + to_beat / scale, to_beat / scale * known
     return best, to_beat
 
 

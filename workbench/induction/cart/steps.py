@@ -21,7 +21,7 @@ from workbench.induction.dataset import CONTINUOUS, NOMINAL, ORDERED, Data
 from workbench.induction.division import apply_split, apply_test
 from workbench.induction.draft import TESTS_USED, Draft, claim, halted
 from workbench.induction.kernel import helper, supplies
-from workbench.induction.lists import CODE_SHIFT, POSITION, known_count, tally
+from workbench.induction.lists import CODE_SHIFT, POSITION, known_count, take_off, tally
 from workbench.induction.splits import BELOW_MIDPOINT, route_ordered, write_test
 from workbench.induction.subtree import count_classes
 from workbench.induction.tree import STAY, Floats, Longs, Structs
@@ -64,10 +64,11 @@ def describe(method: CartMethod, draft: Draft, node: int, records: Structs, dept
 
 @helper
 def _summarise(
-    method: CartMethod, data: Data, search: Search, mean: float, columns: int, records: Structs
+    method: CartMethod, data: Data, search: Search, draft: Draft, node: int, records: Structs
 ) -> None:
     """Each record's amount and mass, the node's totals, and the rows of every tabled field."""
     channel, amount, mass, totals = search.channel, search.amount, search.mass, search.totals[NODE]
+    mean, columns = draft.nodes[node]["mean"], max(draft.counts.shape[1], 1)
     stride = columns + 2
     is_regression = len(method.targets) > 0
     table = search.tables[0]
@@ -76,8 +77,6 @@ def _summarise(
         channel[position], amount[position] = records[position]["label"], 1.0
     if not method.has_unit_masses:
         tally(data, records, channel, amount, counts, columns, stride)
-    for column in range(stride):
-        totals[column] = 0.0
     whole, total = 0.0, 0.0
     for position in range(len(records)):
         record = records[position]
@@ -89,9 +88,10 @@ def _summarise(
         else:
             mass[position] = own = record["weight"] * method.masses[label]
             amount[position] = own * label
-            totals[label] += own
         whole += own
-    totals[0], totals[columns] = totals[0] + total, whole
+    totals[0], totals[columns], totals[columns + 1] = total, whole, 0.0
+    for label in range(draft.counts.shape[1]):
+        totals[label] = draft.counts[node, label] * method.masses[label]
     masses = search.tables[2] if is_regression else table
     tally(data, records, channel, mass, masses, columns, stride)
     if is_regression:
@@ -121,7 +121,7 @@ def offer_splits(
     held, totals, order, least = draft.nodes[node], search.totals, search.marks, method.min_child
     columns = max(draft.counts.shape[1], 1)
     stride, measure = columns + 2, method.measure if columns > 2 else GINI
-    _summarise(method, data, search, held["mean"], columns, records)
+    _summarise(method, data, search, draft, node, records)
     known = totals[KNOWN]
     # Less than this is rounding.
     to_beat = 1e-13 * (held["risk"] if len(method.targets) else totals[NODE, columns])
@@ -134,12 +134,13 @@ def offer_splits(
             count = known_count(entries, levels)
             for column in range(stride):
                 known[column] = totals[NODE, column]
-            for rank in range(count, len(entries)):
-                position = entries[rank] & POSITION
-                known[search.channel[position]] -= (
-                    search.amount[position] if columns == 1 else search.mass[position]
-                )
-                known[columns] -= search.mass[position]
+            if count < len(entries):
+                take_off(entries[count:], search.channel, search.mass, known, columns)
+            if count < len(entries) and columns == 1:
+                total = totals[NODE, 0]
+                for entry in entries[count:]:
+                    total -= search.amount[entry & POSITION]
+                known[0] = total
             if columns > 2:
                 last, score = best_cut_of_classes(
                     entries[:count], search.channel, search.mass, measure, columns, totals, least, to_beat

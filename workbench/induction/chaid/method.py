@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from workbench.induction.chaid.packs import Packs
 from workbench.induction.tree import Floats, Ints
 
@@ -34,16 +36,12 @@ class ChaidMethod(NamedTuple):
     adjusts: bool
     min_parent: float
     max_depth: int
-    plain: Floats
+    plain: Floats = np.empty(0)
     least_branch: float = 0.0
 
     @property
     def tests_per_node(self) -> int:
         return 1  # on average: a tree has fewer thresholds than leaves
-
-    @property
-    def copies_records(self) -> bool:
-        return False
 
     @property
     def pairs_levels(self) -> bool:

@@ -12,6 +12,7 @@ from workbench.induction.instructions import LANES, x_lg_x
 from workbench.induction.kernel import helper
 from workbench.induction.lists import POSITION
 from workbench.induction.tree import Floats, Longs
+from workbench.induction.wide import add_to_lane, load, sum_in_lane
 from workbench.induction.workspace import SIDES, Positions
 
 # Rows of `Search.totals`.
@@ -92,11 +93,11 @@ def best_list_cut(
         high += amount[entries[end] & POSITION]
     for label in range(stride):
         totals[LOW, label] = 0.0
-    first = 0
-    while first < end and totals[LOW, classes] + amount[entries[first] & POSITION] < limits.low:
+    first, low = 0, 0.0
+    while first < end and low + amount[entries[first] & POSITION] < limits.low:
         totals[LOW, channel[entries[first] & POSITION]] += amount[entries[first] & POSITION]
-        totals[LOW, classes] += amount[entries[first] & POSITION]
-        first += 1
+        first, low = first + 1, low + amount[entries[first] & POSITION]
+    totals[LOW, classes] = low
     choices = 0
     for rank in range(first, end):
         choices += (entries[rank & POSITION] ^ entries[(rank + 1) & POSITION]) > POSITION
@@ -120,14 +121,16 @@ def best_list_cut(
             low_row[label] = rows[2 * block * stride + label]
         for start in range(marks[block], marks[block + 1], _CHUNK):
             count, low = min(_CHUNK, marks[block + 1] - start), low_row[classes]
-            chunk, moved = entries[start:], terms[2 * classes :]
+            chunk, moved, lanes = entries[start:], terms[2 * classes :], load(low_row, 0)
             for label in range(classes):
                 terms[2 * label], terms[2 * label + 1] = low_row[label], totals[KNOWN, label] - low_row[label]
             # One record changes the terms of one class only, however many classes there are.
             for rank in range(count):
                 label, weight = channel[chunk[rank] & POSITION], amount[chunk[rank] & POSITION]
                 low += weight
-                low_row[label] = held = low_row[label] + weight
+                before = sum_in_lane(lanes, label) if classes <= LANES else low_row[label]
+                low_row[label] = held = before + weight
+                lanes = add_to_lane(lanes, label, weight)
                 moved[4 * rank], moved[4 * rank + 1] = held, totals[KNOWN, label] - held
                 moved[4 * rank + 2], moved[4 * rank + 3] = low, known - low
             low, low_row[classes] = low_row[classes], low

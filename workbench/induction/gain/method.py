@@ -39,9 +39,5 @@ class GainMethod(NamedTuple):
         return 1
 
     @property
-    def copies_records(self) -> bool:
-        return True
-
-    @property
     def pairs_levels(self) -> bool:
         return self.nominal == GROUPED

@@ -18,7 +18,7 @@ from workbench.induction.gain.grouping import offer_groups, offer_one_against_re
 from workbench.induction.gain.method import BY_LEVEL, C45, C50, GROUPED, ID3, GainMethod
 from workbench.induction.gain.tabled import IMPURITIES, LOGS, WEIGHTS, best_table_cut, count_table, is_cut
 from workbench.induction.kernel import helper, inlined, supplies
-from workbench.induction.lists import CODE_SHIFT, POSITION, known_count
+from workbench.induction.lists import CODE_SHIFT, known_count, take_off
 from workbench.induction.splits import route_ordered, seen_as, write_test
 from workbench.induction.subtree import count_classes
 from workbench.induction.tree import SPREAD, STAY, Longs, Structs
@@ -82,10 +82,8 @@ def offer_splits(
             known, known_impurity = known_count(entries, levels), node_impurity
             for label in range(stride):
                 totals[KNOWN, label] = totals[NODE, label]
-            for rank in range(known, len(entries)):
-                totals[KNOWN, channel[entries[rank] & POSITION]] -= amount[entries[rank] & POSITION]
-                totals[KNOWN, classes] -= amount[entries[rank] & POSITION]
             if known < len(entries):
+                take_off(entries[known:], channel, amount, totals[KNOWN], classes)
                 impurities(totals[KNOWN], 1, classes, sides[1], sides[2])
                 known_impurity = sides[2, 0]
             offer["known"] = totals[KNOWN, classes]

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from workbench.induction.cart.method import CartMethod
 from workbench.induction.tree import Floats, Longs
 
@@ -15,7 +17,7 @@ class QuestMethod(NamedTuple):
     level_values: Floats
     level_starts: Longs
     """By field: where the numbers that stand for an ordinal's levels start."""
-    plain: Floats
+    plain: Floats = np.empty(0)
     least_branch: float = 0.0
 
     @property
@@ -25,10 +27,6 @@ class QuestMethod(NamedTuple):
     @property
     def tests_per_node(self) -> int:
         return self.cart.tests_per_node
-
-    @property
-    def copies_records(self) -> bool:
-        return False
 
     @property
     def pairs_levels(self) -> bool:

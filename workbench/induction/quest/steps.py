@@ -42,7 +42,7 @@ def _sample(
     method: QuestMethod, data: Data, search: Search, index: int, records: Structs, lists: Longs, start: int
 ) -> Sample:
     """An entry for each record of a listed field, and for each value and class of a tabled one."""
-    field, classes, numbers = data.fields[index], len(method.plain), search.sides[_SCORES]
+    field, classes, numbers = data.fields[index], len(method.cart.masses), search.sides[_SCORES]
     if field["kind"] == CONTINUOUS:
         numbers = data.values[field["values"] :]
     elif field["kind"] == ORDERED:
@@ -93,7 +93,7 @@ def offer_splits(
     start: int,
 ) -> None:
     """Every field is tested, but only the winner is cut, unless all are to be offered."""
-    classes, members = len(method.plain), search.marks
+    classes, members = len(method.cart.masses), search.marks
     rows, firsts = search.sides[_CLASS_ROWS], search.totals[_FIRSTS]
     _tally_classes(data, search, records, classes)
     for index in range(len(data.fields)):
@@ -144,7 +144,7 @@ def _offer_cut(
     method: QuestMethod, data: Data, search: Search, index: int, records: Structs, lists: Longs, start: int
 ) -> None:
     """The offer has no branches if a side would be too small; `choices` counts the smaller side."""
-    field, offer, classes = data.fields[index], search.offers[index], len(method.plain)
+    field, offer, classes = data.fields[index], search.offers[index], len(method.cart.masses)
     levels, row = field["levels"], max(field["row"], 0)
     table, routes = search.tables[0][row * (classes + 1) :], search.routes[row:]
     rows, firsts = search.sides[_CLASS_ROWS], search.totals[_FIRSTS]
