@@ -34,53 +34,63 @@ def _pool(_process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(_MOST_THREADS, "workbench-pool")
 
 
+class _Crew:
+    """The threads that work on one run's jobs. Each leaves when it finds no job waiting."""
+
+    def __init__(self) -> None:
+        self.finished = Event()
+        self.failures: list[BaseException] = []
+        self._lock, self._threads, self._working = Lock(), thread_count(), 1
+        self._waiting: list[Job] = []
+
+    def start(self, jobs: Sequence[Job]) -> None:
+        self._exchange(jobs, takes=False)
+
+    def stop(self) -> None:
+        with self._lock:
+            self.finished.set()
+            self._waiting.clear()
+
+    def _exchange(self, following: Sequence[Job], takes: bool = True) -> Job | None:
+        """Hand in jobs and take the newest, or else leave."""
+        with self._lock:
+            if not self.finished.is_set():
+                self._waiting.extend(reversed(following))
+            job = self._waiting.pop() if takes and self._waiting else None
+            self._working -= job is None
+            for _thread in range(min(self._threads - self._working, len(self._waiting))):
+                _pool(os.getpid()).submit(self._work)
+                self._working += 1
+            if not self._working:
+                self.finished.set()
+            return job
+
+    def _work(self) -> None:
+        following: list[Job] = []
+        try:
+            while job := self._exchange(following):
+                following = []  # a job that is still referred to keeps its arrays
+                following, job = list(job() or ()), None
+        except BaseException as failure:
+            self.failures.append(failure)
+            self.stop()
+
+
 def run_jobs(jobs: Sequence[Job], poll: Callable[[], None]) -> None:
     """Run the jobs and all that they return. If `poll` raises, those under way are abandoned.
 
     The newest go first, so that one branch of a tree is finished, and its memory freed, before the next.
     """
-    lock, finished, threads, working = Lock(), Event(), thread_count(), 0
-    waiting: list[Job] = list(reversed(jobs))
-    failures: list[BaseException] = []
-
-    def hire() -> None:
-        nonlocal working
-        for _worker in range(min(threads - working, len(waiting))):
-            _pool(os.getpid()).submit(work)
-            working += 1
-
-    def next_job(following: list[Job]) -> Job | None:
-        nonlocal working
-        with lock:
-            waiting.extend(reversed(following))
-            if waiting and not finished.is_set():
-                job = waiting.pop()
-                hire()
-                return job
-            working -= 1
-            if not working:
-                finished.set()
-            return None
-
-    def work() -> None:
-        try:
-            job = next_job([])
-            while job:
-                job = next_job(list(job() or ()))
-        except BaseException as failure:
-            failures.append(failure)
-            finished.set()
-
+    poll()
+    crew = _Crew()
     try:
-        poll()
-        with lock:
-            hire()
-        while jobs and not finished.wait(_POLL_SECONDS):
+        crew.start(jobs)
+        while not crew.finished.wait(_POLL_SECONDS):
             poll()
     finally:
-        finished.set()
-    if failures:
-        raise failures[0]
+        crew.stop()
+    if crew.failures:
+        raise crew.failures[0]
 
 
 def map_jobs(function: Callable[[Item], Result], items: Sequence[Item], task: Task) -> list[Result]:

@@ -24,6 +24,8 @@ COLUMNS = {
     "all missing": np.full(500, np.nan),
     "fractions": _RNG.normal(size=500),
     "a hair apart": 1 + _RNG.integers(0, 50, 500) * 2.0**-52,
+    "a few a hair apart": _RNG.permutation(_SMALL.cumsum() // 40 * (1 + _RNG.integers(0, 3, 500) * 2.0**-50)),
+    "the least two a hair apart": np.append([1 + 2.0**-50, 1], 2 + _RNG.random(498)),
 }
 
 
@@ -37,3 +39,17 @@ def test_codes_are_ranks(name):
     assert field["gaps"] == np.isnan(numbers).any()
     if np.isfinite(distinct).all():
         assert field["single"] == (len(np.unique(distinct.astype(np.float32))) == len(distinct))
+
+
+@pytest.mark.parametrize("chosen", [slice(None), np.arange(0, 12_001, 2)], ids=["all", "some"])
+def test_a_table_that_stands_row_by_row_is_encoded_alike(chosen, monkeypatch):
+    monkeypatch.setenv("WORKBENCH_THREADS", "1")
+    fractions, wholes = _RNG.normal(size=(12_001, 45)), _RNG.integers(0, 9, (12_001, 3))
+    strided, target = [*fractions.T[:2], *wholes.T, *fractions.T[2:]], Column(CONTINUOUS, fractions[:, 0])
+    first, second = (
+        encode([Column(CONTINUOUS, each) for each in columns], target, chosen, Task())
+        for columns in (strided, map(np.ascontiguousarray, strided))
+    )
+    assert (first.codes == second.codes).all()
+    for start, levels in first.fields[["values", "levels"]].tolist():
+        assert (first.values[start : start + levels] == second.values[start : start + levels]).all()

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +10,13 @@ import pytest
 
 import workbench
 from tests.induction.tables import mixed, table_of
-from workbench import C45Classifier, C50Classifier, CARTClassifier
-from workbench.induction import dataset, grower
+from workbench import C45Classifier, C50Classifier, CARTClassifier, CARTRegressor, QUESTClassifier
+from workbench.induction import dataset, encoding, grower
 from workbench.induction.cache import kernel_sources
 from workbench.induction.grower import Grower
 from workbench.models.c50 import C50
 from workbench.models.cart import CART
 from workbench.task import Cancelled, Task
-from workbench.threads import interruptible
 
 
 @pytest.mark.parametrize(
@@ -51,6 +49,24 @@ def test_count_tables_and_sorted_lists_give_the_same_tree(estimator, monkeypatch
     assert len(texts) == 1
 
 
+@pytest.mark.parametrize("flags", [8, 21])
+@pytest.mark.parametrize(
+    "estimator",
+    [C50Classifier(), CARTClassifier(0, 10, 3), CARTRegressor(0, 10, 3), QUESTClassifier()],
+    ids=repr,
+)
+def test_counting_flags_together_changes_no_tree(estimator, flags, monkeypatch):
+    rng = np.random.default_rng(flags)
+    inputs, target = mixed(8, 2000, gaps=0.05)
+    added = pd.DataFrame(rng.random((2000, flags)) < 0.2 + 0.1 * (target.cat.codes.to_numpy()[:, None] % 2))
+    added = added.astype({0: int, 1: float}).assign(constant=1, seldom_known=np.where(added[2], 5, np.nan))
+    inputs, weights = pd.concat([added.add_prefix("f"), inputs], axis="columns"), rng.random(2000) + 0.5
+    together = estimator.fit(inputs, target.cat.codes, weights).model_
+    monkeypatch.setattr(dataset, "LANES", 1000)
+    assert any(name.startswith("f1") for name in together.importance)
+    assert together.fingerprint == estimator.fit(inputs, target.cat.codes, weights).model_.fingerprint
+
+
 @pytest.mark.parametrize("estimator", [C50Classifier(), C45Classifier()], ids=repr)
 def test_room_for_copies_and_the_size_of_jobs_change_no_tree(estimator, monkeypatch):
     inputs, target = mixed(9, 4000, gaps=0.15)
@@ -74,7 +90,7 @@ def test_records_copied_into_very_many_branches_find_room():
 
 def test_a_change_of_pruning_reuses_the_grown_tree_and_other_changes_the_sorted_columns(monkeypatch):
     calls = []
-    for owner, name in (Grower, "grow"), (dataset, "encode"):
+    for owner, name in (Grower, "grow"), (encoding, "encode"):
         real = getattr(owner, name)
         monkeypatch.setattr(
             owner, name, lambda *arguments, real=real, name=name: calls.append(name) or real(*arguments)
@@ -100,13 +116,6 @@ def test_progress_rises_and_stop_ends_the_fit():
     task = Task(lambda done, message: done > 0.3 and task.cancel())
     with pytest.raises(Cancelled):
         C50(trials=50).fit(table, task)
-
-
-def test_stop_does_not_wait_for_work_that_cannot_be_interrupted():
-    task, release = Task(), threading.Event()
-    with pytest.raises(Cancelled):
-        interruptible(lambda: (task.cancel(), release.wait()), task)
-    release.set()
 
 
 def test_a_second_process_compiles_nothing():

@@ -138,25 +138,31 @@ def _pack_keys(bits: Longs, keys: Longs) -> None:
 
 @kernel
 def _rank(numbers: Floats, keys: Longs, index: int, fields: Structs, codes: Ints, values: Floats) -> bool:
-    """Number the distinct values. False if the bits given up for the row left some out of order."""
-    field, mask = fields[index], _row_mask(len(keys))
-    levels, last, single, gaps = 0, -np.inf, True, False
-    for position in range(len(keys)):
-        row, ahead = keys[position] & mask, keys[min(position + _FETCHED_AHEAD, len(keys) - 1)] & mask
+    """Number the distinct values. False if the bits given up for the row left many out of order."""
+    field, own, mask = fields[index], codes[index], _row_mask(len(keys))
+    levels, last, single, gaps, position, moves_left = 0, -np.inf, True, False, 0, len(keys)
+    while position < len(keys):
+        key, ahead = keys[position], keys[min(position + _FETCHED_AHEAD, len(keys) - 1)] & mask
         prefetch(numbers, ahead)
-        prefetch(codes[index], ahead)
-        value = numbers[row] + 0.0  # -0.0 becomes 0.0
-        if value != value:
-            gaps = True
-            codes[index, row] = levels
-            continue
+        prefetch(own, ahead)
+        value = numbers[key & mask] + 0.0  # -0.0 becomes 0.0
         if value < last:
-            return False
+            # Move it back to its place, and go on from there.
+            while position and numbers[keys[position - 1] & mask] > value:
+                keys[position], position, moves_left = keys[position - 1], position - 1, moves_left - 1
+            if moves_left < 0:
+                return False
+            keys[position], levels = key, own[keys[position - 1] & mask] + 1 if position else 0
+            last = values[field["values"] + levels - 1] if levels else -np.inf
+        position += 1
+        if value != value:
+            own[key & mask], gaps = levels, True
+            continue
         rounded = np.float32(value)
         single &= (value == last) | ((rounded != np.float32(last)) & (rounded < np.inf))
         levels += (value > last) | (not levels)
         values[field["values"] + levels - 1] = last = value
-        codes[index, row] = levels - 1
+        own[key & mask] = levels - 1
     field["levels"], field["single"], field["gaps"] = levels, single, gaps
     return True
 

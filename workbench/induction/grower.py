@@ -189,7 +189,8 @@ class _Growing:
 
     def _job_size(self, depth: int) -> int:
         """Near the limit of depth, records are less work."""
-        return self.grower.job_size * max(_USUAL_LEVELS // max(self.method.max_depth - depth, 1), 1)
+        usual, levels = self.grower.job_size, max(self.method.max_depth - depth, 1)
+        return max(usual, min(usual * _USUAL_LEVELS // levels, 2 * _MOST_RECORDS_IN_A_JOB))
 
     def _run(self, work: Workspace, waiting: int, records: Structs, lists: Longs, only_plan: bool) -> int:
         shared = self.method, self.grower.dataset.data, self.draft, work.search, work.division, work.pending

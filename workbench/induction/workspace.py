@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from workbench.induction.dataset import RECORD, Dataset
 from workbench.induction.instructions import LANES
-from workbench.induction.memory import roomy
+from workbench.induction.memory import filling, roomy
 from workbench.induction.tree import Floats, Ints, Longs, Structs
 
 Positions = NDArray[np.uint32]
@@ -122,7 +122,7 @@ class Workspaces:
         stride = max(self._dataset.classes, 3) + 2
         levels = max(self.most_branches, 64) + 2
         # A node is searched first and divided afterwards, so the two share memory.
-        floats, positions = np.empty((2, rows)), np.empty(rows, np.uint32)
+        floats, positions = filling(float, 2, rows), filling(np.uint32, rows)
         search = Search(
             offers=np.zeros(len(data.fields), OFFER),
             routes=np.zeros(data.table_rows, np.int32),
@@ -136,7 +136,7 @@ class Workspaces:
             pairs=np.empty((self._paired_levels + 4) ** 2),
         )
         division = Division(
-            branch=np.empty(rows, np.int32),
+            branch=filling(np.int32, rows),
             place=positions,
             spare_records=floats.reshape(-1).view(RECORD),
             spare_list=floats.reshape(-1).view(np.int64),

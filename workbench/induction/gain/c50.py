@@ -9,6 +9,7 @@ import numpy as np
 from workbench.induction import classify
 from workbench.induction.dataset import CONTINUOUS, Dataset
 from workbench.induction.gain import steps  # noqa: F401  (supplies the grower's steps)
+from workbench.induction.gain.boosting import Boosting
 from workbench.induction.gain.method import BY_LEVEL, C50, GROUPED, GainMethod
 from workbench.induction.grower import Grower
 from workbench.induction.pruning import tidy
@@ -181,38 +182,26 @@ class Builder:
         if wanted == 1:
             return trials
         method = method._replace(leaves_per_weight=1.1 * self._leaf_count(trials[0].tree) / len(dataset))
-        totals, rows = np.zeros((dataset.classes, len(dataset))), np.arange(len(dataset))
-        never_wrong = float(self.factors.min())
+        boosting = Boosting(dataset, weights, float(self.factors.min()), wanted)
         for number in range(1, wanted):
             part = task.part(number / wanted, (number + 1) / wanted)
-            labels, confidence = self._verdicts(trials[-1], part.part(0, 0)).for_each_record()
-            totals[labels, rows] += confidence
-            if number > wanted / 2:
-                is_hopeless = totals.max(axis=0) - totals[dataset.labels, rows] > wanted - number
-                weights = np.where(is_hopeless, 0.0, weights)
-            in_use = weights > 0
-            wrong = (labels != dataset.labels) & in_use
-            wrong_weight, used = float(weights[wrong].sum()), np.count_nonzero(in_use)
-            right_weight = float(weights.sum()) - wrong_weight
+            wrong_weight, wrong_share = boosting.judge(
+                *self._verdicts(trials[-1], part.part(0, 0)).for_each_record(), number
+            )
             if wrong_weight < 0.1:
                 break
             is_trivial = len(trials[-1].tree) == 1 if trials[-1].rules is None else not len(trials[-1].rules)
-            if wrong_weight / used >= 0.49 or (number > 1 and is_trivial):
+            if wrong_share >= 0.49 or (number > 1 and is_trivial):
                 trials = trials[: max(number - 1, 1)]
                 break
-            moved, scale = (right_weight - wrong_weight) / 4, used / (right_weight + wrong_weight)
-            shrink = scale * (right_weight - moved) / right_weight
-            raised = scale * (weights + moved / np.count_nonzero(wrong))
-            weights = np.where(wrong, raised, np.maximum(0.001, weights * shrink)) * in_use
-            never_wrong *= shrink
-            # On large tables, records that were never wrong are in time left out of the growing.
-            is_spared = len(dataset) > 4001 and never_wrong <= 0.2
-            growing = weights * (weights > never_wrong + 0.001) if is_spared else weights
+            boosting.reweigh()
             if number == until:
-                self.method, self.weights = method, growing
+                self.method, self.weights = method, boosting.for_growing()
                 break
-            grown = self._grown(self.grower, method, growing, part.part(0, growth_share))
-            trials.append(self._trial(grown, method, weights, trials[0].tree, part.part(growth_share, 1)))
+            grown = self._grown(self.grower, method, boosting.for_growing(), part.part(0, growth_share))
+            trials.append(
+                self._trial(grown, method, boosting.weights, trials[0].tree, part.part(growth_share, 1))
+            )
         return trials if len(trials) > 2 else trials[:1]
 
     def _verdicts(self, trial: Trial, task: Task) -> classify.Verdicts:
