@@ -68,8 +68,9 @@ def test_each_node_keeps_the_same_conditions_and_covers_the_same_records(gaps, g
         return rules_from(tree, dataset, weights, *rest)
 
     def note_candidates(tree, records, paths, task):
-        seen.update(rows=records.rows, bits=paths.bits, found=generalised(tree, records, paths, task))
-        return seen["found"]
+        found = generalised(tree, records, paths, task)
+        seen.update(rows=records.rows, bits=paths.bits, found=found._replace(covered=found.covered.copy()))
+        return found
 
     monkeypatch.setattr(c50, "rules_from", note_lesson)
     monkeypatch.setattr(building, "_generalised", note_candidates)
@@ -78,10 +79,11 @@ def test_each_node_keeps_the_same_conditions_and_covers_the_same_records(gaps, g
 
     tree, found, fast = seen["tree"], seen["found"], {}
     conditions = np.split(found.conditions, found.starts("conditions")[1:-1])
-    entries = np.split(np.arange(len(found.words)), found.starts("words")[1:-1])
+    coverage = found.take_coverage(np.arange(len(conditions)))
+    entries = map(slice, coverage.starts, coverage.ends)
     for node, kept, own in zip(found.figures["node"].tolist(), conditions, entries, strict=True):
-        entry, bit = np.nonzero(found.covered[own, None] >> np.arange(64) & 1)
-        fast[node] = kept.tolist(), sorted(seen["rows"][64 * found.words[own][entry] + bit].tolist())
+        entry, bit = np.nonzero(coverage.bits[own, None] >> np.arange(64) & 1)
+        fast[node] = kept.tolist(), sorted(seen["rows"][64 * coverage.others[own][entry] + bit].tolist())
     slow = {
         node: candidate
         for node in range(1, len(tree))

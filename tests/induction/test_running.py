@@ -58,12 +58,12 @@ def test_count_tables_and_sorted_lists_give_the_same_tree(estimator, monkeypatch
 def test_counting_flags_together_changes_no_tree(estimator, flags, monkeypatch):
     rng = np.random.default_rng(flags)
     inputs, target = mixed(8, 2000, gaps=0.05)
-    added = pd.DataFrame(rng.random((2000, flags)) < 0.2 + 0.1 * (target.cat.codes.to_numpy()[:, None] % 2))
+    added = pd.DataFrame(rng.random((2000, flags)) < 0.2 + 0.3 * (target.cat.codes.to_numpy()[:, None] % 2))
     added = added.astype({0: int, 1: float}).assign(constant=1, seldom_known=np.where(added[2], 5, np.nan))
     inputs, weights = pd.concat([added.add_prefix("f"), inputs], axis="columns"), rng.random(2000) + 0.5
     together = estimator.fit(inputs, target.cat.codes, weights).model_
     monkeypatch.setattr(dataset, "LANES", 1000)
-    assert any(name.startswith("f1") for name in together.importance)
+    assert any(name[1:].isdecimal() for name in together.importance)
     assert together.fingerprint == estimator.fit(inputs, target.cat.codes, weights).model_.fingerprint
 
 

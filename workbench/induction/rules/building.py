@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Hashable
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from workbench.induction.dataset import CONTINUOUS, ORDERED, Dataset
 from workbench.induction.draft import gathered_tests, runs
-from workbench.induction.memory import roomy
+from workbench.induction.kernel import kernel
+from workbench.induction.memory import filling, roomy
 from workbench.induction.rules.candidates import CANDIDATE, Paths, generalise, new_scratch
 from workbench.induction.rules.records import Conditions, Records, conditions_of, records_of
 from workbench.induction.rules.rule_set import RULE, VOTE_UNIT, RuleSet
@@ -34,15 +35,42 @@ class RuleOptions(NamedTuple):
     """By field: whether naming a threshold costs bits."""
 
 
+class _Covered(NamedTuple):
+    """The records that some candidates cover, one candidate after another."""
+
+    words: Ints
+    bits: Longs
+
+
 class _Candidates(NamedTuple):
     figures: Structs
     conditions: Longs
     """The nodes whose conditions they keep, one candidate after another."""
-    words: Ints
-    covered: Longs
+    covered: list[_Covered]
 
     def starts(self, counted: str) -> Longs:
         return np.append(0, np.cumsum(self.figures[counted]))
+
+    def take_coverage(self, wanted: Longs) -> Coverage:
+        """Of the wanted candidates. It is large, so each part of `covered` goes once it is copied."""
+        firsts, sizes = self.starts("words")[wanted], self.figures["words"][wanted]
+        starts = np.append(0, np.cumsum(sizes))
+        taken, passed = _Covered(filling(np.int32, starts[-1]), filling(np.int64, starts[-1])), 0
+        self.covered.reverse()
+        while self.covered:
+            part = self.covered.pop()
+            first, end = np.searchsorted(firsts, [passed, passed + len(part.words)])
+            own = slice(first, end)
+            _copy_runs(part, firsts[own] - passed, sizes[own], taken, int(starts[first]))
+            passed += len(part.words)
+        return Coverage(starts[:-1], starts[1:], *taken)
+
+
+@kernel
+def _copy_runs(source: _Covered, firsts: Longs, sizes: Longs, target: _Covered, to: int) -> None:
+    for run in range(len(firsts)):
+        for entry in range(firsts[run], firsts[run] + sizes[run]):
+            target.words[to], target.bits[to], to = source.words[entry], source.bits[entry], to + 1
 
 
 def rules_from(tree: Tree, dataset: Dataset, weights: Floats, options: RuleOptions, task: Task) -> RuleSet:
@@ -56,8 +84,8 @@ def rules_from(tree: Tree, dataset: Dataset, weights: Floats, options: RuleOptio
     priors = records.class_weights * options.plain / records.class_weights.sum()
     rules = _figures(found.figures, paths, priors)
     distinct = _first_of_each(found, rules, conditions)
-    rules, rule_bits, word_starts = rules[distinct], found.figures["bits"][distinct], found.starts("words")
-    coverage = Coverage(word_starts[distinct], word_starts[distinct + 1], found.words, found.covered)
+    rules, rule_bits = rules[distinct], found.figures["bits"][distinct]
+    coverage = found.take_coverage(distinct)
     error_rate = (options.tree_errors + classes - 1) / (len(dataset) + classes)
     chosen, uncovered = select(
         records,
@@ -128,32 +156,26 @@ def _generalised(tree: Tree, records: Records, paths: Paths, task: Task) -> _Can
 
     def work(batch: range) -> list[_Candidates]:
         scratch, found = new_scratch(depth, records.extents.shape[2]), []
-        room = _CANDIDATES_PER_CALL * word_count + 1
-        kept, words = np.empty(_CANDIDATES_PER_CALL * depth, np.int64), roomy(np.int32, room)
-        covered = roomy(np.int64, room)
+        room, covered = _CANDIDATES_PER_CALL * word_count + 1, _Covered(*np.empty((2, 0), np.int64))
+        kept = np.empty(_CANDIDATES_PER_CALL * depth, np.int64)
         for start in batch[::_CANDIDATES_PER_CALL]:
             task.check()
             own = nodes[start : min(start + _CANDIDATES_PER_CALL, batch.stop)]
             figures = np.zeros(len(own), CANDIDATE)
             figures["node"] = own
-            kept_end, end = generalise(records, paths, scratch, figures, kept, words, covered)
+            if len(covered.words) < room:
+                covered = _Covered(roomy(np.int32, 2 * room), roomy(np.int64, 2 * room))
+            kept_end, end = generalise(records, paths, scratch, figures, kept, *covered)
+            used = _Covered(covered.words[:end], covered.bits[:end])
+            covered = _Covered(covered.words[end:], covered.bits[end:])
             # As bytes, which NumPy joins far faster than records.
-            found.append(
-                _Candidates(
-                    figures.view(np.uint8), kept[:kept_end].copy(), words[:end].copy(), covered[:end].copy()
-                )
-            )
+            found.append(_Candidates(figures.view(np.uint8), kept[:kept_end].copy(), [used]))
         return found
 
-    parts = [
-        part for found in map_jobs(work, batches(len(nodes), word_count * depth), task) for part in found
-    ]
-    nothing = _Candidates(
-        np.empty(0, np.uint8), np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.int64)
-    )
-    figures, *lists = map(np.concatenate, zip(nothing, *parts, strict=True))
-    figures = figures.view(CANDIDATE)
-    return _Candidates(figures[figures["conditions"] > 0], *lists)
+    parts = list(chain(*map_jobs(work, batches(len(nodes), word_count * depth), task)))
+    figures = np.concatenate([np.empty(0, np.uint8), *(part.figures for part in parts)]).view(CANDIDATE)
+    conditions = np.concatenate([np.empty(0, np.int64), *(part.conditions for part in parts)])
+    return _Candidates(figures[figures["conditions"] > 0], conditions, [part.covered[0] for part in parts])
 
 
 def _figures(figures: Structs, paths: Paths, priors: Floats) -> Structs:

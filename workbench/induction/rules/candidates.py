@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from workbench.induction.instructions import LANES, lowest_bit
 from workbench.induction.kernel import helper, inlined, kernel
-from workbench.induction.rules.records import Conditions, Records, failing, shut_out
+from workbench.induction.rules.records import Conditions, Records, failing, prefetch_planes, shut_out
 from workbench.induction.tree import Floats, Ints, Longs, Structs
 from workbench.induction.wide import WORD, Wide, count_each_word, is_empty, load, new_sets, repeated, store
 
 THEORY_WEIGHT = 0.23
+_FETCHED_AHEAD = 3
 
 CANDIDATE = np.dtype(
     [
@@ -47,6 +48,7 @@ class Scratch(NamedTuple):
     near: Ints  # the tiles to look at
     failing: Longs  # [tile, depth]
     failing_for: Ints  # [tile, depth]: the node for which `failing` was worked out
+    due: Ints  # the tiles and depths for which it must be worked out anew
     counted: Longs  # [tile]: the records that have been tallied
     counted_for: Ints  # [tile]: the candidate's node
 
@@ -64,6 +66,7 @@ def new_scratch(depth: int, tiles: int) -> Scratch:
         np.empty(tiles + 1, np.int32),
         new_sets(tiles, depth),
         np.zeros((tiles, depth), np.int32),
+        np.empty((tiles * depth + 1, 2), np.int32),
         new_sets(tiles),
         np.zeros(tiles, np.int32),
     )
@@ -113,18 +116,33 @@ def _tally(records: Records, scratch: Scratch, depth: int, tile: int, label: int
 
 
 @helper
+def _meet_tiles(records: Records, paths: Paths, scratch: Scratch, node: int, count: int, near: Ints) -> None:
+    """Work out which records fail each active condition, in the tiles that are new to this candidate."""
+    path, due, found = scratch.path, scratch.due, 0
+    for tile in near:
+        if scratch.counted_for[tile] != node:
+            scratch.counted_for[tile] = node
+            store(scratch.counted, tile, repeated(0))
+            for depth in scratch.active[:count]:
+                due[found, 0], due[found, 1] = tile, depth
+                found += scratch.failing_for[tile, depth] != path[depth]
+    for entry in range(found):
+        tile, depth, ahead = due[entry, 0], due[entry, 1], min(entry + _FETCHED_AHEAD, found - 1)
+        prefetch_planes(records, paths.conditions, path[due[ahead, 1]], due[ahead, 0])
+        scratch.failing_for[tile, depth] = path[depth]
+        store(
+            scratch.failing, tile * len(path) + depth, failing(records, paths.conditions, path[depth], tile)
+        )
+
+
+@helper
 def _tally_newcomers(records: Records, paths: Paths, scratch: Scratch, node: int, count: int) -> None:
     """Add the records that have come to fail at most one of the first `count` active conditions."""
     path, active, fails, label = scratch.path, scratch.active, scratch.failing, paths.labels[node]
-    has_newcomers = False
-    for tile in scratch.near[: _list_tiles(scratch, 1)]:
+    near, has_newcomers = scratch.near[: _list_tiles(scratch, 1)], False
+    _meet_tiles(records, paths, scratch, node, count, near)
+    for tile in near:
         first, counted = tile * len(path), load(scratch.counted, tile)
-        if scratch.counted_for[tile] != node:
-            scratch.counted_for[tile], counted = node, repeated(0)
-            for depth in active[:count]:
-                if scratch.failing_for[tile, depth] != path[depth]:
-                    scratch.failing_for[tile, depth] = path[depth]
-                    store(fails, first + depth, failing(records, paths.conditions, path[depth], tile))
         once, twice = repeated(0), counted
         for place in range(count):
             failed = load(fails, first + active[place])

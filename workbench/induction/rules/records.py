@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.induction.dataset import Dataset
-from workbench.induction.instructions import LANES
+from workbench.induction.instructions import LANES, prefetch
 from workbench.induction.kernel import helper, inlined, kernel
 from workbench.induction.scoring import Inputs, land
 from workbench.induction.tree import Floats, Ints, Longs, Structs, Tree
@@ -19,6 +19,7 @@ from workbench.task import Task
 from workbench.threads import batches, map_jobs
 
 _NEIGHBOURHOOD_FIELDS = 8
+_USUAL_PLANES = 13  # as a rule, so many bits tell all the codes of a tile from a limit
 
 # Rows of a field's extents: in each tile its least and greatest known code, and a bit for each, modulo 64.
 LEAST, MOST, SEEN = 0, 1, 2
@@ -177,6 +178,13 @@ def shut_out(records: Records, conditions: Conditions, index: int, shut: NDArray
 
 
 @inlined
+def prefetch_planes(records: Records, conditions: Conditions, index: int, tile: int) -> None:
+    planes, field = records.planes, conditions.entries[index]["field"]
+    for plane in range(min(records.plane_counts[field], _USUAL_PLANES)):
+        prefetch(planes, ((field * planes.shape[1] + tile) * planes.shape[2] + plane) * LANES)
+
+
+@inlined
 def failing(records: Records, conditions: Conditions, index: int, tile: int) -> Wide:
     condition, planes = conditions.entries[index], records.planes
     field, meeting = condition["field"], repeated(0)
@@ -197,6 +205,6 @@ def _below(planes: Longs, start: int, count: int, limit: int) -> Wide:
         ones, wanted = load(planes, start + plane), repeated(-(limit >> (count - 1 - plane) & 1))
         below = below | equal & wanted & ~ones
         equal = equal & (ones & wanted | ~(ones | wanted))
-        if is_empty(equal):
+        if plane >= _USUAL_PLANES - 1 and is_empty(equal):
             break
     return below

@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.induction.instructions import lowest_bit
 from workbench.induction.kernel import helper, kernel
+from workbench.induction.memory import filling
 from workbench.induction.rules.candidates import THEORY_WEIGHT
 from workbench.induction.rules.records import Records
 from workbench.induction.rules.rule_set import VOTE_UNIT
@@ -51,7 +52,7 @@ def select(
     classes, words = records.members.shape
     entries = int((by_rule.ends - by_rule.starts).sum())
     starts, ends = np.zeros((2, words), np.int64)
-    by_word = Coverage(starts, ends, np.empty(entries, np.int32), np.empty(entries, np.int64))
+    by_word = Coverage(starts, ends, filling(np.int32, entries), filling(np.int64, entries))
     _transpose(by_rule, by_word)
     standing = np.full((words * WORD, 2), -1, np.int32)
     votes = np.zeros((words * WORD, classes), np.int32)
