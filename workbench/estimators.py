@@ -64,8 +64,9 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             added.append(_as_column(sample_weight, _unused(f"{fields[0].name} weight", names), frame))
             fields.append(measure(added[1], Level.CONTINUOUS).model_copy(update={"role": Role.NONE}))
             settings["weight_field"] = fields[1].name
-        frame = pd.concat([frame.reset_index(drop=True), *added], axis="columns", ignore_index=True)
-        frame.columns = pd.Index([*names, *(field.name for field in fields)], object)
+        parts: list[Any] = [frame.reset_index(drop=True), *added]
+        frame = pd.concat(parts, axis="columns", ignore_index=True)
+        frame.columns = pd.Index([*names, *(field.name for field in fields)], dtype="object")
         inputs = [
             field_of_numbers(name, dtype) or measure(frame[name])
             for name, dtype in zip(names, dtypes, strict=True)

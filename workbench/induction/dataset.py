@@ -73,7 +73,7 @@ class Dataset:
     def records(self, weights: Floats) -> Structs:
         """The records whose weight is not zero."""
         records = filling(RECORD, len(self))
-        return records[: _list_records(self.labels, np.require(weights, float, "CW"), records)]
+        return records[: _list_records(self.labels, np.require(weights, float, ["C", "W"]), records)]
 
     @property
     def most_branches(self) -> int:

@@ -191,8 +191,8 @@ def _rank_by_counting(
         places[place] = 0
     unseen, places[span] = span, 1
     for row in range(len(own)):
-        place = np.uint32(min(own[row] - least, span))
-        unseen, places[place] = unseen - 1 + places[place], 1
+        seen = np.uint32(min(own[row] - least, span))
+        unseen, places[seen] = unseen - 1 + places[seen], 1
         if not unseen:
             break
     levels = 0

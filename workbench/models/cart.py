@@ -140,6 +140,7 @@ class BinaryLearner(SizeLimits, ValidatingLearner):
             targets=dataset.targets,
             masses=masses,
             losses=losses,
+            has_costs=bool(self.costs),
             min_parent=max(least_count(self.min_parent, records), 2 * min_child),
             min_child=min_child,
             max_depth=min(self.max_depth or records, records),

@@ -167,6 +167,7 @@ class CHAID(SizeLimits):
             packs=binned.packs,
             targets=binned.targets,
             losses=1 - np.eye(binned.classes) if costs is None else costs,
+            has_costs=costs is not None,
             log_alpha=math.log(self.alpha_split),
             adjusts=self.bonferroni,
             min_parent=least(self.min_parent),

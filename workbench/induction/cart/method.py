@@ -18,6 +18,8 @@ class CartMethod(NamedTuple):
     """By class, what a unit of weight counts for in the impurity; priors and costs enter here."""
     losses: Floats
     """losses[actual, predicted], for a unit of weight."""
+    has_costs: bool
+    """Without costs, a node can only predict a class that it holds."""
     min_parent: int
     min_child: int
     max_depth: int

@@ -29,7 +29,9 @@ from workbench.induction.workspace import Division, Search
 
 
 @helper
-def predict_node(targets: Floats, losses: Floats, draft: Draft, node: int, records: Structs) -> None:
+def predict_node(
+    targets: Floats, losses: Floats, has_costs: bool, draft: Draft, node: int, records: Structs
+) -> None:
     """The mean or the class of least loss, and its risk."""
     held = draft.nodes[node]
     if len(targets):
@@ -46,16 +48,19 @@ def predict_node(targets: Floats, losses: Floats, draft: Draft, node: int, recor
         count_classes(draft, node, records)
         counts, held["risk"] = draft.counts[node], np.inf
         for predicted in range(len(counts)):
+            if not (counts[predicted] or has_costs):
+                continue
             risk = 0.0
             for actual in range(len(counts)):
-                risk += counts[actual] * losses[actual, predicted]
+                if counts[actual]:
+                    risk += counts[actual] * losses[actual, predicted]
             if risk * TIE < held["risk"]:
                 held["risk"], held["label"] = risk, predicted
 
 
 @supplies(subtree.describe, CartMethod)
 def describe(method: CartMethod, draft: Draft, node: int, records: Structs, depth: int) -> bool:
-    predict_node(method.targets, method.losses, draft, node, records)
+    predict_node(method.targets, method.losses, method.has_costs, draft, node, records)
     held = draft.nodes[node]
     return bool(
         len(records) >= method.min_parent and depth < method.max_depth and held["risk"] > method.least_risk

@@ -32,6 +32,7 @@ class ChaidMethod(NamedTuple):
     targets: Floats
     """Empty for classes."""
     losses: Floats
+    has_costs: bool
     log_alpha: float
     adjusts: bool
     min_parent: float

@@ -22,7 +22,7 @@ from workbench.induction.workspace import Division, Search
 
 @supplies(subtree.describe, ChaidMethod)
 def describe(method: ChaidMethod, draft: Draft, node: int, records: Structs, depth: int) -> bool:
-    predict_node(method.targets, method.losses, draft, node, records)
+    predict_node(method.targets, method.losses, method.has_costs, draft, node, records)
     held, present = draft.nodes[node], 0
     for label in range(draft.counts.shape[1]):
         present += draft.counts[node, label] > 0

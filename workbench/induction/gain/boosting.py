@@ -24,7 +24,7 @@ class Boosting:
         hopeless_lead = float(self._trials - done) if done > self._trials / 2 else np.inf
         _vote(labels, confidence, self._actual, hopeless_lead, self._votes, self.weights, self._wrong)
         self._wrong_weight = float(self.weights[self._wrong].sum())
-        return self._wrong_weight, self._wrong_weight / max(np.count_nonzero(self.weights), 1)
+        return self._wrong_weight, self._wrong_weight / (int(np.count_nonzero(self.weights)) or 1)
 
     def reweigh(self) -> None:
         """Move weight from the records that the judged trial got right to the others."""
@@ -40,8 +40,9 @@ class Boosting:
         """On large tables, records that were never wrong are in time left out."""
         if len(self.weights) <= _MOST_RECORDS_ALL_IN_USE or self._never_wrong > 0.2:
             return self.weights
-        is_kept = self.weights > self._never_wrong + _LEAST_WEIGHT
-        return np.multiply(self.weights, is_kept, out=filling(float, len(is_kept)))
+        growing = copied(self.weights)
+        growing *= self.weights > self._never_wrong + _LEAST_WEIGHT
+        return growing
 
 
 @kernel

@@ -145,14 +145,39 @@ def _loss(costs: Floats, actual: int, predicted: int) -> float:
 
 
 @helper
+def _shaken(ballot: _Ballot, word: int, members: int, label: int, vote: int) -> int:
+    """Those of a word's members for which the class is one of the leading two, before or after the vote."""
+    votes, standing, shaken = ballot.votes, ballot.standing, members
+    while members and votes.shape[1] > 2:
+        bit, members = lowest_bit(members), members & (members - 1)
+        own, second = votes[word * WORD + bit], standing[word * WORD + bit, _SECOND]
+        shaken ^= (second >= 0 and own[label] + max(vote, 0) < own[second]) << bit
+    return shaken
+
+
+@helper
 def _account(
-    records: Records, rules: Structs, by_word: Coverage, ballot: _Ballot, word: int, members: int, sign: float
+    records: Records,
+    rules: Structs,
+    by_word: Coverage,
+    ballot: _Ballot,
+    word: int,
+    members: int,
+    shaken: int,
+    voted: int,
+    sign: float,
 ) -> None:
-    """Add or withdraw what these records of a word contribute to each rule's change in errors."""
+    """Add or withdraw what these records of a word contribute to each rule's change in errors.
+
+    Those that are not `shaken` only matter to the rules of the class that is `voted` on.
+    """
     votes, standing = ballot.votes, ballot.standing
     for entry in range(by_word.starts[word], by_word.ends[word] if members else 0):
         rule, affected, change = by_word.others[entry], by_word.bits[entry] & members, 0.0
+        if not affected:
+            continue
         label, vote, is_chosen = rules[rule]["label"], rules[rule]["vote"], ballot.chosen[rule]
+        affected &= -1 if label == voted else shaken
         while affected:
             record, affected = word * WORD + lowest_bit(affected), affected & (affected - 1)
             first = standing[record, _FIRST]
@@ -187,7 +212,7 @@ def _count_votes(
             errors += records.weights[record] * _loss(
                 records.costs, records.labels[record], ballot.standing[record, _FIRST]
             )
-        _account(records, rules, by_word, ballot, word, ballot.close[word], 1.0)
+        _account(records, rules, by_word, ballot, word, ballot.close[word], -1, -1, 1.0)
     return errors
 
 
@@ -229,12 +254,15 @@ def _improve(
         vote = -rules[best]["vote"] if chosen[best] else rules[best]["vote"]
         for entry in range(by_rule.starts[best], by_rule.ends[best]):
             word, members = by_rule.others[entry], by_rule.bits[entry]
-            _account(records, rules, by_word, ballot, word, members & ballot.close[word], -1.0)
-            ballot.close[word] &= ~members
+            shaken = _shaken(ballot, word, members, label, vote)
+            _account(records, rules, by_word, ballot, word, members & ballot.close[word], shaken, label, -1.0)
+            ballot.close[word] &= ~shaken
             while members:
                 bit, members = lowest_bit(members), members & (members - 1)
                 ballot.votes[word * WORD + bit, label] += vote
-                ballot.close[word] |= _rank(ballot.votes, ballot.standing, word * WORD + bit) << bit
-            _account(records, rules, by_word, ballot, word, by_rule.bits[entry] & ballot.close[word], 1.0)
+                if shaken >> bit & 1:
+                    ballot.close[word] |= _rank(ballot.votes, ballot.standing, word * WORD + bit) << bit
+            members = by_rule.bits[entry] & ballot.close[word]
+            _account(records, rules, by_word, ballot, word, members, shaken, label, 1.0)
         errors, last, chosen[best], ballot.changes[best] = errors + change, best, not chosen[best], -change
     return errors, last, False
