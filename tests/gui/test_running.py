@@ -10,10 +10,12 @@ from tests.gui.user import STUDENTS, TARGET, Gate
 from workbench.gui import examples
 from workbench.gui.background import wait_for_jobs
 from workbench.gui.canvas.items import Mark
+from workbench.gui.dialogs.node_dialog import NodeDialog
 from workbench.gui.dialogs.target import TargetDialog
 from workbench.models.storage import load_model
 from workbench.nodes.exports import CsvExport
 from workbench.nodes.outputs import TableNode
+from workbench.nodes.partition import PartitionNode
 from workbench.nodes.registry import NODES
 from workbench.nodes.sources import PastedSource, source_for
 from workbench.nodes.type import TypeNode
@@ -254,3 +256,14 @@ def test_the_example_runs_and_closes_without_a_question(user):
     assert user.window.results.presenter.model.size > 1
     with user.answering():
         assert user.window.close()
+
+
+@pytest.mark.parametrize("between", [(), (TypeNode(), PartitionNode())])
+def test_a_learner_without_a_target_leads_to_a_type_node(user, between):
+    *_before, learner = user.given(source_for(STUDENTS), *between, NODES["c50"]())
+    user.run()
+    assert "No field is the target" in user.notice
+    user.push(user.window.notice.button)
+    (typed,) = (each for each, placed in user.graph.nodes.items() if isinstance(placed.node, TypeNode))
+    assert user.showing(NodeDialog).node_id == typed and typed in user.graph.upstream(learner)
+    assert len({each.position for each in user.graph.nodes.values()}) == len(user.graph.nodes)

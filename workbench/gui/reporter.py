@@ -5,18 +5,22 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from workbench.data.fields import Role
 from workbench.gui.document import Document
 from workbench.gui.messages import MessageList, Notice, Remedy, Severity
 from workbench.gui.running import Run, Running
 from workbench.gui.workspace import Workspace
 from workbench.language import _
+from workbench.nodes.nugget import NuggetNode
 from workbench.stream.graph import NodeId
-from workbench.stream.node import Result
+from workbench.stream.node import Palette, Result
 from workbench.stream.runner import State, Status, located
 
 
 class Reporter(QObject):
     edit_requested = Signal(Document, str)
+    target_wanted = Signal(Document, str)
+    """For this modeling node, whose own dialog cannot give it one."""
     attention_wanted = Signal()
 
     def __init__(self, workspace: Workspace, running: Running, messages: MessageList, notice: Notice) -> None:
@@ -86,11 +90,22 @@ class Reporter(QObject):
             return None
         if gone := document.missing_file(node_id):
             return _("Locate…"), partial(self._locate, document, gone)
+        if _lacks_target(document, node_id):
+            return _("Choose Target…"), partial(self.target_wanted.emit, document, node_id)
         return _("Open Node…"), partial(self.edit_requested.emit, document, node_id)
 
     def _locate(self, document: Document, gone: Path) -> None:
         self._workspace.locate(document, gone)
         self.offer_to_locate(document)
+
+
+def _lacks_target(document: Document, node_id: NodeId) -> bool:
+    node = document.graph.nodes[node_id].node
+    if node.palette is not Palette.MODELING or isinstance(node, NuggetNode):
+        return False
+    inputs = (document.finished.get(each) for each in document.graph.inputs(node_id))
+    tables = (status.result.table for status in inputs if status and status.result)
+    return any(table is not None and not table.schema.with_role(Role.TARGET) for table in tables)
 
 
 def _doubts(status: Status) -> list[str]:

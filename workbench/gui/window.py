@@ -30,7 +30,8 @@ from workbench.gui.widgets import flush
 from workbench.gui.workspace import Workspace
 from workbench.language import _, ngettext
 from workbench.models.model import Model
-from workbench.stream.graph import NodeId
+from workbench.nodes.type import TypeNode
+from workbench.stream.graph import Link, NodeId
 
 if TYPE_CHECKING:
     from workbench.gui.dialogs.late import NodeDialog
@@ -138,6 +139,7 @@ class MainWindow(QMainWindow):
         self.node_palette.picked.connect(lambda node: self.tabs.canvas.arm(node))
         self.messages.place_wanted.connect(self._go_to)
         self.reporter.edit_requested.connect(self.edit_node)
+        self.reporter.target_wanted.connect(self._choose_target)
         self.reporter.attention_wanted.connect(partial(docks.bring_forward, docks.messages))
         self.opener.refused.connect(self.reporter.refusal)
         manager.open_requested.connect(self.opener.choose_model)
@@ -177,6 +179,19 @@ class MainWindow(QMainWindow):
 
     def _show_node(self, document: Document, node_id: NodeId) -> None:
         self.results.show_node(document, node_id)
+
+    def _choose_target(self, document: Document, learner: NodeId) -> None:
+        """In the nearest Type node before the learner, or in a new one."""
+        graph, canvas = document.graph, self.tabs.canvases.get(document)
+        if not (canvas and learner in graph.nodes and graph.inputs(learner)):
+            return
+        types = (each for each in graph.upstream(learner) if isinstance(graph.nodes[each].node, TypeNode))
+        link = Link(graph.inputs(learner)[0], learner)
+        if typed := next(types, None) or canvas.edits.add(
+            TypeNode(), graph.nodes[learner].position, into=link
+        ):
+            canvas.show_node(typed)
+            self.edit_node(document, typed)
 
     def _go_to(self, document_id: str, node_id: NodeId) -> None:
         for document in self.workspace.documents:

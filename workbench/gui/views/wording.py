@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 
 from workbench.data.fields import Field, Value
@@ -17,7 +18,7 @@ _SIGNS = {"<=": "≤", "<": "<", ">": ">", ">=": "≥"}
 
 
 class _Abridged(Condition):
-    @property
+    @cached_property
     def operand_texts(self) -> list[str]:
         exact = super().operand_texts
         if self.operator == "in" or self.field.is_date:
