@@ -82,7 +82,8 @@ def cases(frame):
             lambda: frame.groupby("customer").agg(a=("x0", "mean"), b=("x1", "max"), n=("x0", "size")),
         ),
         ("Merge", MergeNode(), lambda: frame.merge(customers, "left"), customers),
-        ("Append", AppendNode(), lambda: pd.concat([frame, frame], ignore_index=True), frame),
+        ("Append", AppendNode(), lambda: pd.concat([frame, frame], ignore_index=True), frame[::-1]),
+        ("Append to itself", AppendNode(), lambda: pd.concat([frame, frame], ignore_index=True), frame),
         (
             "Filter",
             FilterNode(drop=("x1",), renames=(("x2", "z"),)),

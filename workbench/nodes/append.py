@@ -8,7 +8,7 @@ import pydantic
 
 from workbench.data.fields import Field, Level, Role, Schema
 from workbench.data.profile import measure, remeasured
-from workbench.data.table import Applied, RowNumbers, Table, by_row_number
+from workbench.data.table import Applied, RowNumbers, Table
 from workbench.language import N_, _
 from workbench.libraries import pd
 from workbench.nodes.preparation import PreparationNode, check_new, few
@@ -125,11 +125,13 @@ def _share_records(first: Table, second: Table) -> bool:
         if field.name in second.schema and field.name not in written and not field.scored
     ]
 
-    def cells(table: Table, name: str) -> pd.Series:
-        return by_row_number(table.frame[name], shared).astype(object)
-
-    return bool(len(shared) and names) and all(
-        cells(first, name).equals(cells(second, name)) for name in names
+    if not (len(shared) and names):
+        return False
+    taken = (table.frame.loc[shared, names] for table in (first, second))
+    one, other = (each if each.index.is_unique else each[~each.index.duplicated()] for each in taken)
+    # A Select may have left the two with different lists of categories.
+    return one.equals(other) or all(
+        one[name].astype(object).equals(other[name].astype(object)) for name in names
     )
 
 

@@ -24,7 +24,7 @@ from workbench.models.statistical.library import Arrays, Blocks, Problem, fitted
 from workbench.task import Task
 from workbench.threads import interruptible
 
-_BRIEF_SECONDS = 0.2
+_BRIEF_SECONDS = 0.5
 _BRIEF_ITERATIONS = {"SVC": 50_000, "SVR": 50_000}
 _BRIEF_ITERATIONS_OF_OTHERS = 100
 _idle: list["subprocess.Popen[bytes]"] = []
