@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from platformdirs import user_state_path
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
 from workbench.gui import theme
@@ -20,7 +20,20 @@ from workbench.gui.safety import FaultGuard, share_interpreter, shield_overrides
 from workbench.gui.window import MainWindow
 
 _SECONDS_FOR_JOBS_TO_END = 3
-_MILLISECONDS_TO_FIRST_PAINT = 100
+_MILLISECONDS_TO_SETTLE = 50
+
+
+class _AfterFirstPaint(QObject):
+    def __init__(self, window: MainWindow, call: Callable[[], None]) -> None:
+        super().__init__(window)
+        self._call = call
+        window.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Paint:
+            watched.removeEventFilter(self)
+            QTimer.singleShot(_MILLISECONDS_TO_SETTLE, self._call)
+        return False
 
 
 def start(file: Path | None = None, demo: bool = False) -> int:
@@ -55,7 +68,7 @@ def start(file: Path | None = None, demo: bool = False) -> int:
     if file or demo:
         _load_the_rest(window, begin)
     else:
-        QTimer.singleShot(_MILLISECONDS_TO_FIRST_PAINT, lambda: _load_the_rest(window, begin))
+        _AfterFirstPaint(window, lambda: _load_the_rest(window, begin))
     status = app.exec()
     if not wait_for_jobs(_SECONDS_FOR_JOBS_TO_END):
         # The compiler cannot be interrupted, and would crash if Python were taken down around it.

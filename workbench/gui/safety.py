@@ -25,7 +25,7 @@ from workbench.language import _
 Kind = TypeVar("Kind", bound=type)
 
 _YOUNG_COLLECTIONS_PER_FULL = 20
-_MOST_YOUNG_TO_WALK, _MOST_OLD_TO_WALK = 100_000, 40_000
+_MOST_YOUNG_TO_WALK, _MOST_OLD_TO_WALK = 60_000, 40_000
 
 _log = logging.getLogger("workbench")
 

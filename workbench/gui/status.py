@@ -1,9 +1,10 @@
 """The status bar: what is running and how far it has come, and the learners' warm-up."""
 
 import gc
+from functools import partial
 from time import monotonic
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLabel, QStatusBar
 
 from workbench.gui.background import Background
@@ -14,6 +15,7 @@ from workbench.models.learners import kernels_ready, warm_up
 from workbench.stream.runner import State, Status, located
 
 _PASSING_MILLISECONDS = 10_000
+_MILLISECONDS_TO_SHOW_RESULTS = 300
 
 
 class StatusBar(QStatusBar):
@@ -40,7 +42,8 @@ class StatusBar(QStatusBar):
         """A run that is under way goes first: it compiles just what it needs, and compilers take turns."""
         self.preparing.setVisible(not kernels_ready())
         if self._running.current:
-            self._running.ended.connect(self.warm_up_learners, Qt.ConnectionType.SingleShotConnection)
+            later = partial(QTimer.singleShot, _MILLISECONDS_TO_SHOW_RESULTS, self, self.warm_up_learners)
+            self._running.ended.connect(lambda: later(), Qt.ConnectionType.SingleShotConnection)
         else:
             self._warming.start(warm_up, self._warmed)
 
