@@ -153,7 +153,7 @@ def test_the_end_of_a_million_rows_is_shown_without_reading_the_rest(qtbot, view
     qtbot.keyClick(grid, Qt.Key.Key_A, CONTROL)
     grid.grab()
     assert grid.records.index(grid.rowAt(grid.viewport().height() - 25), 0).data() in ("999998", "999999")
-    assert grid.records._block.cache_info().misses < 10
+    assert len(grid.records._blocks) < 10
 
 
 def test_a_table_without_rows_shows_its_fields(views):
