@@ -75,6 +75,11 @@ def test_a_line_in_another_encoding_is_named(read_bytes):
         read_bytes("城市,1\n".encode() * 9000 + "苏州,2\n".encode("gbk"))
 
 
+def test_a_picture_is_refused(read_bytes):
+    with pytest.raises(WorkbenchError, match="not a table"):
+        read_bytes(b"\xff\xd8\xff\xe0\0\x10JFIF\0\1")
+
+
 def test_quotes(read_text, records):
     assert records(read_text('a,b\n"x,\n""y""",5" pipe\n'))[1] == ['x,\n"y"', '5" pipe']
     assert records(read_text("a,b\n'x, y',1\n'z',2\n"))[1] == ["x, y", 1]

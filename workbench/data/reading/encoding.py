@@ -33,7 +33,8 @@ _SAMPLED_LINES, _FEWEST_TELLING_BYTES = 500, 6
 
 def as_text(path: Path, account: Account) -> Text:
     words = b"" if account.options.encoding else _foreign_words(path)
-    named = _codec(account.options.encoding or chardet.detect(words, include_encodings=_DETECTED)["encoding"])
+    name = account.options.encoding or chardet.detect(words, include_encodings=_DETECTED)["encoding"]
+    named = _codec(name or "utf-8")
     with path.open("rb") as file:
         start = file.read(2**14)
     # This obeys a byte order mark.
