@@ -110,9 +110,18 @@ def map_jobs(function: Callable[[Item], Result], items: Sequence[Item], task: Ta
     return [results[index] for index in range(len(items))]
 
 
+def at_once(calls: Sequence[Callable[[], Result]]) -> list[Result]:
+    """For a few brief calls: the first is made on this thread, and each other on one of its own."""
+    others = [_pool(os.getpid()).submit(call) for call in calls[1:]]
+    return [calls[0](), *(other.result() for other in others)]
+
+
 def batches(count: int, cost_each: int, least_cost: int = 100_000) -> list[range]:
     """Divide `range(count)` into a few jobs for each thread, none too small to be worth a thread."""
-    pieces = max(1, min(count, 4 * thread_count(), count * cost_each // least_cost))
+    return even_ranges(count, max(1, min(count, 4 * thread_count(), count * cost_each // least_cost)))
+
+
+def even_ranges(count: int, pieces: int) -> list[range]:
     return [range(count * piece // pieces, count * (piece + 1) // pieces) for piece in range(pieces)]
 
 

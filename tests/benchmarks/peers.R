@@ -21,7 +21,7 @@ fit <- function(work) {
       trials = if (work == "c50-boost") 10 else 1, control = C50::C5.0Control(subset = FALSE)
     )
     clock <- as.numeric(sub(".*Time: ([0-9.]+) secs.*", "\\1", model$output))
-    return(c(min(max(in_c, clock - 0.05), clock + 0.05), model$size[1]))
+    return(c(min(max(in_c, clock - 0.05), clock + 0.05), max(model$size[1], 0, na.rm = TRUE)))
   }
   seconds <- system.time(model <- rpart(
     y ~ ., table, cp = 0, minsplit = 20, minbucket = 7, maxcompete = 0,

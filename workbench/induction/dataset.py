@@ -48,6 +48,15 @@ class Data(NamedTuple):
     table_rows: int
     flags: int = 0  # so many of the last cells are 0 or 1, and can be counted all at once
 
+    def only(self, lists: range, has_tables: bool) -> "Data":
+        """With no other fields on offer than those of these lists, and perhaps the tabled ones."""
+        fields = self.fields.copy()
+        fields["list"][(fields["list"] < lists.start) | (fields["list"] >= lists.stop)] = -1
+        if has_tables:
+            return self._replace(fields=fields)
+        fields["row"] = -1
+        return self._replace(fields=fields, first_rows=self.first_rows[:0], table_rows=0, flags=0)
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -79,6 +88,14 @@ class Dataset:
     def most_branches(self) -> int:
         """Of any split, including one made by hand on a field that is not on offer."""
         return int(self.fields["levels"][self.fields["kind"] != CONTINUOUS].max(initial=1)) + 1
+
+    def values_of(self, field: int) -> Floats:
+        """The distinct values of a continuous field, by code."""
+        return self.values[self.fields["values"][field] :][: self.fields["levels"][field]]
+
+    def last_codes(self, field: int, thresholds: Floats) -> Longs:
+        """The last code at or below each threshold."""
+        return np.searchsorted(self.values_of(field), thresholds, side="right") - 1
 
     def infinite_fields(self) -> Longs:
         numeric = np.flatnonzero((self.fields["kind"] == CONTINUOUS) & (self.fields["levels"] > 0))

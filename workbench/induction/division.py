@@ -124,7 +124,7 @@ def divide_records(division: Division, records: Structs, count: int, target: Str
                     target[copy]["weight"] *= child["share"]
 
 
-@helper
+@kernel
 def divide_lists(division: Division, size: int, count: int, lists: Longs, start: int) -> None:
     """Write the children's lists over the node's own, and beyond if they are longer."""
     branch, place, branches, spare = division.branch, division.place, division.branches, division.spare_list

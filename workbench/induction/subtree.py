@@ -20,6 +20,10 @@ from workbench.induction.tree import Floats, Longs, Structs
 from workbench.induction.wide import add_to_lane, repeated, sum_in_lane
 from workbench.induction.workspace import Division, Search
 
+# The stages of growing a node.
+OFFER, PLAN, DIVIDE = 1, 2, 4
+ALL_STAGES = OFFER | PLAN | DIVIDE
+
 
 class Method(Protocol):
     @property
@@ -38,6 +42,10 @@ class Method(Protocol):
 
     @property
     def tests_per_node(self) -> int: ...
+
+    @property
+    def offers_apart(self) -> bool:
+        """Whether threads may each make the offers of some fields."""
 
     @property
     def pairs_levels(self) -> bool:
@@ -178,20 +186,23 @@ def grow_subtree(
     waiting: int,
     records: Structs,
     lists: Longs,
-    only_plan: bool,
+    stages: int,
 ) -> int:
     """Grow the first `waiting` nodes of `pending`, keeping the test of any that has one.
 
     The children of a node take its place in `records` and `lists`, and run on past its end when missing
     values make them larger; the last is grown first, so nothing is in their way.
-    With `only_plan`, stop before dividing the first node, and return the room that its children need.
+    Fewer `stages` than all are for the first node alone; planning returns the room that its children need.
     """
     while waiting and not halted(draft.shared):
         waiting -= 1
         node, start = pending[waiting]["node"], pending[waiting]["start"]
         held = records[start : start + pending[waiting]["size"]]
-        if not draft.nodes[node]["branches"]:
+        if not draft.nodes[node]["branches"] and stages & OFFER:
             offer_splits(method, data, draft, search, node, held, lists, start)
+        if not stages & PLAN:
+            break
+        if not draft.nodes[node]["branches"]:
             choose_split(method, data, draft, search, node)
         if not draft.nodes[node]["branches"] or halted(draft.shared):
             fetch_add(draft.shared, PROGRESS, int(draft.nodes[node]["weight"] * PROGRESS_UNIT))
@@ -200,7 +211,7 @@ def grow_subtree(
         total = plan_division(
             division, held, draft.nodes[node]["branches"], method.plain, method.least_branch
         )
-        if only_plan:
+        if not stages & DIVIDE:
             return total
         if start + total > len(records):
             draft.shared[HALT] = WORKSPACE_FULL

@@ -12,7 +12,7 @@ from workbench.induction.draft import Draft, new_draft
 from workbench.induction.growth import Growth
 from workbench.induction.kernel import kernel
 from workbench.induction.splits import write_test
-from workbench.induction.subtree import describe_node, grow_subtree
+from workbench.induction.subtree import OFFER, PLAN, describe_node, grow_subtree
 from workbench.induction.tree import NODE, Floats, Longs, Structs, Tree
 from workbench.induction.workspace import Search, Workspace
 from workbench.task import Task
@@ -106,5 +106,5 @@ def _plan(
     work.pending[0] = entry
     data = growth.grower.dataset.data
     return grow_subtree(
-        growth.looking, data, draft, work.search, work.division, work.pending, 1, records, lists, True
+        growth.looking, data, draft, work.search, work.division, work.pending, 1, records, lists, OFFER | PLAN
     )

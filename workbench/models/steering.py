@@ -74,9 +74,7 @@ def coded(stump: Tree, dataset: Dataset) -> Tree:
     """With each threshold's place among the training values."""
     tests = stump.tests.copy()
     if tests["route"][0] < 0:
-        field = dataset.fields[tests["field"][0]]
-        values = dataset.values[field["values"] :][: field["levels"]]
-        tests["cut"] = np.searchsorted(values, tests["threshold"], side="right") - 1
+        tests["cut"] = dataset.last_codes(tests["field"][0], tests["threshold"])
     return replace(stump, tests=tests)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.data.fields import Field, Level, Role
-from workbench.data.partition import deal
+from workbench.data.partition import MOST_NUMBERS_AS_CLASSES, deal
 from workbench.data.table import Table
 from workbench.data.values import column_values, label, numbers
 from workbench.errors import WorkbenchError
@@ -14,7 +14,6 @@ from workbench.language import _, ngettext
 from workbench.models.model import Learner
 from workbench.steps.moments import unit_of
 
-_MOST_NUMBERS_AS_CLASSES = 20
 _FARTHEST_FOR_TREES = 1e70
 
 
@@ -115,7 +114,7 @@ def _usable_target(target: Field, learner: Learner) -> Field:
     check_typed(target)
     if target.is_categorical or learner.predicts_numbers:
         return target
-    if 0 < len(target.values) <= _MOST_NUMBERS_AS_CLASSES:
+    if 0 < len(target.values) <= MOST_NUMBERS_AS_CLASSES:
         return target.model_copy(update={"level": Level.NOMINAL})
     message = _(
         "{learner} predicts classes, but the target “{name}” is continuous. "

@@ -121,9 +121,8 @@ def _pruned_here(
     dataset, tests = grower.dataset, tree.tests.copy()
     # The core goes by codes, and these records have their own.
     for index in np.unique(tests["field"][tests["route"] < 0]):
-        own, field = tests["field"] == index, dataset.fields[index]
-        values = dataset.values[field["values"] :][: field["levels"]]
-        tests["cut"][own] = np.searchsorted(values, tests["threshold"][own], side="right") - 1
+        own = tests["field"] == index
+        tests["cut"][own] = dataset.last_codes(index, tests["threshold"][own])
     tree = prune_by_error(
         grower, method, replace(tree, tests=tests), records, confidence, Task(), regrows=regrows
     )

@@ -40,6 +40,10 @@ class CartMethod(NamedTuple):
         return 1 + self.surrogates
 
     @property
+    def offers_apart(self) -> bool:
+        return True
+
+    @property
     def pairs_levels(self) -> bool:
         return False
 

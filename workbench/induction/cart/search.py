@@ -15,7 +15,7 @@ from workbench.induction.wide import add_to_lane, repeated, sum_in_lane
 from workbench.induction.workspace import Positions
 
 # Rows of `Search.totals`.
-NODE, KNOWN, LOW, AXIS, NEXT_AXIS = 0, 1, 2, 3, 4
+WHOLE, KNOWN, LOW, AXIS, NEXT_AXIS = 0, 1, 2, 3, 4
 
 TIE = 1 + 1e-11
 MOST_LEVELS_TO_ENUMERATE = 16

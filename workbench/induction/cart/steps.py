@@ -7,8 +7,8 @@ from workbench.induction.cart.method import GINI, CartMethod
 from workbench.induction.cart.search import (
     KNOWN,
     MOST_LEVELS_TO_ENUMERATE,
-    NODE,
     TIE,
+    WHOLE,
     best_cut_of_classes,
     best_cut_of_numbers,
     best_run,
@@ -72,7 +72,7 @@ def _summarise(
     method: CartMethod, data: Data, search: Search, draft: Draft, node: int, records: Structs
 ) -> None:
     """Each record's amount and mass, the node's totals, and the rows of every tabled field."""
-    channel, amount, mass, totals = search.channel, search.amount, search.mass, search.totals[NODE]
+    channel, amount, mass, totals = search.channel, search.amount, search.mass, search.totals[WHOLE]
     mean, columns = draft.nodes[node]["mean"], max(draft.counts.shape[1], 1)
     stride = columns + 2
     is_regression = len(method.targets) > 0
@@ -129,7 +129,7 @@ def offer_splits(
     _summarise(method, data, search, draft, node, records)
     known = totals[KNOWN]
     # Less than this is rounding.
-    to_beat = 1e-13 * (held["risk"] if len(method.targets) else totals[NODE, columns])
+    to_beat = 1e-13 * (held["risk"] if len(method.targets) else totals[WHOLE, columns])
     to_beat = to_beat if method.offers_all else max(to_beat, method.least_score / TIE**2)
     for index in range(len(data.fields)):
         field, offer = data.fields[index], search.offers[index]
@@ -138,11 +138,11 @@ def offer_splits(
             entries = lists[field["list"]][start : start + len(records)]
             count = known_count(entries, levels)
             for column in range(stride):
-                known[column] = totals[NODE, column]
+                known[column] = totals[WHOLE, column]
             if count < len(entries):
                 take_off(entries[count:], search.channel, search.mass, known, columns)
             if count < len(entries) and columns == 1:
-                total = totals[NODE, 0]
+                total = totals[WHOLE, 0]
                 for entry in entries[count:]:
                     total -= search.amount[entry & POSITION]
                 known[0] = total
@@ -202,7 +202,7 @@ def choose_split(method: CartMethod, data: Data, draft: Draft, search: Search, n
     winner, held, to_beat = -1, draft.nodes[node], method.least_score / TIE**2
     for index in range(len(search.offers)):
         offer = search.offers[index]
-        if offer["branches"] and (offer["gain"] > to_beat * TIE or not method.offers_all):
+        if offer["branches"] and offer["gain"] > to_beat * TIE:
             winner, to_beat = index, offer["gain"]
     slot = claim(draft.shared, TESTS_USED, 1 + method.surrogates, len(draft.tests)) if winner >= 0 else -1
     if slot >= 0:

@@ -45,5 +45,9 @@ class ChaidMethod(NamedTuple):
         return 1  # on average: a tree has fewer thresholds than leaves
 
     @property
+    def offers_apart(self) -> bool:
+        return False
+
+    @property
     def pairs_levels(self) -> bool:
         return False

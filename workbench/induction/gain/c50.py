@@ -161,11 +161,8 @@ class Builder:
         tree = self.tidied(tree, first is None and not options.makes_rules)
         if not options.makes_rules:
             return Trial(tree, None)
-        errors = (
-            self._errors(tree, weights, pruning.part(1, 1))
-            if options.costs is None
-            else tree.nodes["risk"][0]
-        )
+        # The leaves' own errors, even where missing values make the tree's predictions differ from them.
+        errors = tree.nodes["risk"][tree.is_leaf].sum() if options.costs is None else tree.nodes["risk"][0]
         priced = np.isin(np.arange(len(self.levels)), (first or tree).tests["field"])
         rule_options = RuleOptions(
             method.min_weight, errors, method.plain, options.costs, options.groups, priced

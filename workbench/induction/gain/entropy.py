@@ -16,7 +16,7 @@ from workbench.induction.wide import add_to_lane, load, sum_in_lane
 from workbench.induction.workspace import SIDES, Positions
 
 # Rows of `Search.totals`.
-NODE, KNOWN, LOW, TERMS, PARTIAL = 0, 1, 2, 3, 4
+WHOLE, KNOWN, LOW, TERMS, PARTIAL = 0, 1, 2, 3, 4
 
 _CHUNK = 128
 
@@ -117,6 +117,13 @@ def best_list_cut(
     for block in range(blocks):
         if bounds[block] < reached - 4 * limits.tie:
             continue
+        last = marks[block + 1] - 1
+        if bounded and entries[marks[block]] ^ entries[last] <= POSITION:
+            # One value: the bound is the gain of the cut that follows it.
+            if bounds[block] > merit + limits.tie:
+                merit = bounds[block]
+                best = Cut(last, merit, rows[(2 * block + 2) * stride + classes], choices)
+            continue
         for label in range(stride if bounded else 0):
             low_row[label] = rows[2 * block * stride + label]
         for start in range(marks[block], marks[block + 1], _CHUNK):
@@ -174,6 +181,8 @@ def _count_blocks(
             return blocks
         stop = min(first + block_size, end)
         if entries[first] ^ entries[stop] <= POSITION:  # a long run of one value makes a block of its own
+            while stop + block_size < end and entries[first] ^ entries[stop + block_size] <= POSITION:
+                stop += block_size
             while stop < end and entries[first] ^ entries[stop] <= POSITION:
                 stop += 1
         else:

@@ -39,5 +39,9 @@ class GainMethod(NamedTuple):
         return 1
 
     @property
+    def offers_apart(self) -> bool:
+        return True
+
+    @property
     def pairs_levels(self) -> bool:
         return self.nominal == GROUPED

@@ -8,7 +8,7 @@ from workbench.induction.division import apply_split
 from workbench.induction.draft import TESTS_USED, Draft, claim
 from workbench.induction.gain.entropy import (
     KNOWN,
-    NODE,
+    WHOLE,
     Limits,
     best_list_cut,
     impurities,
@@ -62,12 +62,12 @@ def offer_splits(
     # Only the classes that are present get a column.
     classes = 0
     for label in range(declared):
-        marks[label], totals[NODE, classes] = classes, draft.counts[node, label]
+        marks[label], totals[WHOLE, classes] = classes, draft.counts[node, label]
         classes += draft.counts[node, label] > 0
-    totals[NODE, classes], stride = weight, classes + 1
+    totals[WHOLE, classes], stride = weight, classes + 1
     for position in range(len(records)):
         channel[position], amount[position] = marks[records[position]["label"]], records[position]["weight"]
-    impurities(totals[NODE], 1, classes, sides[1], sides[2])
+    impurities(totals[WHOLE], 1, classes, sides[1], sides[2])
     node_impurity, weight_log = sides[2, 0], sides[1, classes]
     height = count_table(method, data, search, records, classes)
     sums = search.tables[WEIGHTS][classes * height :]
@@ -81,7 +81,7 @@ def offer_splits(
             entries = lists[field["list"]][start : start + len(records)]
             known, known_impurity = known_count(entries, levels), node_impurity
             for label in range(stride):
-                totals[KNOWN, label] = totals[NODE, label]
+                totals[KNOWN, label] = totals[WHOLE, label]
             if known < len(entries):
                 take_off(entries[known:], channel, amount, totals[KNOWN], classes)
                 impurities(totals[KNOWN], 1, classes, sides[1], sides[2])

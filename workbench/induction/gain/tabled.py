@@ -9,7 +9,7 @@ a field that is cut hold what lies at or below each code; what lies above follow
 import numpy as np
 
 from workbench.induction.dataset import CONTINUOUS, ORDERED, Data
-from workbench.induction.gain.entropy import NODE, Cut, Limits, split_information, take_logs
+from workbench.induction.gain.entropy import WHOLE, Cut, Limits, split_information, take_logs
 from workbench.induction.gain.method import C50, GainMethod
 from workbench.induction.kernel import helper, inlined
 from workbench.induction.lists import POSITION, add_up
@@ -50,7 +50,7 @@ def count_table(method: GainMethod, data: Data, search: Search, records: Structs
             if field["row"] < 0:
                 continue
             first, levels = field["row"] & POSITION, field["levels"] & POSITION
-            column[first + levels + 1] = known = search.totals[NODE, label] - column[first + levels]
+            column[first + levels + 1] = known = search.totals[WHOLE, label] - column[first + levels]
             if is_cut(method, field["kind"], levels):
                 below = 0.0
                 for level in range(levels):

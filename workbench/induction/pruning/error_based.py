@@ -19,7 +19,8 @@ from workbench.induction.draft import (
     walk,
 )
 from workbench.induction.gain.method import C50, GainMethod
-from workbench.induction.grower import Grower, bundles
+from workbench.induction.grower import Grower
+from workbench.induction.growing import bundles
 from workbench.induction.instructions import fetch_add
 from workbench.induction.kernel import kernel
 from workbench.induction.memory import copied, copy_into, filling, roomy
@@ -34,7 +35,7 @@ from workbench.induction.pruning.estimates import (
     pessimism_of,
     raised_estimate,
 )
-from workbench.induction.subtree import count_classes, grow_subtree
+from workbench.induction.subtree import ALL_STAGES, count_classes, grow_subtree
 from workbench.induction.tree import Floats, Ints, Structs, Tree
 from workbench.induction.workspace import Division, Workspace, Workspaces
 from workbench.task import Task
@@ -161,7 +162,7 @@ class _Pruner:
         work.pending[0] = node, 0, size, 0
         self._grower.sort(work, work.pending[:1], records, lists)
         shared = work.search, work.division, work.pending
-        grow_subtree(self._method, data, draft, *shared, 1, records[: lists.shape[1]], lists, False)
+        grow_subtree(self._method, data, draft, *shared, 1, records[: lists.shape[1]], lists, ALL_STAGES)
         if not draft.shared[HALT]:
             _collapse(draft.nodes, node, 1, self._pessimism.is_c50, work.order, self._notes)
 

@@ -29,5 +29,9 @@ class QuestMethod(NamedTuple):
         return self.cart.tests_per_node
 
     @property
+    def offers_apart(self) -> bool:
+        return False
+
+    @property
     def pairs_levels(self) -> bool:
         return False

@@ -81,7 +81,7 @@ def rules_from(tree: Tree, dataset: Dataset, weights: Floats, options: RuleOptio
     bits = _condition_bits(conditions, used, dataset, options.priced_thresholds)
     paths = Paths(tree.parents, tree.nodes["label"].copy(), conditions, bits)
     found = _generalised(tree, records, paths, task.part(0.05, 0.7))
-    priors = records.class_weights * options.plain / records.class_weights.sum()
+    priors = records.class_weights * options.plain / records.whole
     rules = _figures(found.figures, paths, priors)
     distinct = _first_of_each(found, rules, conditions)
     rules, rule_bits = rules[distinct], found.figures["bits"][distinct]
@@ -96,9 +96,7 @@ def rules_from(tree: Tree, dataset: Dataset, weights: Floats, options: RuleOptio
         options.min_weight,
         task,
     )
-    likelihood = (uncovered + 1) / (
-        uncovered.sum() + 2.001
-    ) + records.class_weights / records.class_weights.sum()
+    likelihood = (uncovered + 1) / (uncovered.sum() + 2.001) + records.class_weights / records.whole
     default = (
         np.argmin(likelihood @ options.costs)
         if options.costs is not None and classes > 2
@@ -219,7 +217,7 @@ def _trim_sets(
         rows = records.rows[coverage.others[start:end][entries] * np.int64(WORD) + places]
         for test in rule_set.tests[rule["test"] : rule["test"] + rule["tests"]]:
             field = dataset.fields[test["field"]]
-            if test["route"] >= 0 and field["kind"] != ORDERED:
+            if test["route"] >= 0:
                 is_absent = (
                     np.bincount(dataset.codes[test["field"]].take(rows), minlength=field["levels"]) == 0
                 )

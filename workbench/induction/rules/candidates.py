@@ -231,9 +231,7 @@ def generalise(
     Returns how much of `kept` and of `words` was used.
     """
     path, active, tallies, covering = scratch.path, scratch.active, scratch.tallies, scratch.tallies[-1]
-    kept_count, word_count, whole = 0, 0, 0.0
-    for weight in records.class_weights:
-        whole += weight
+    kept_count, word_count, whole = 0, 0, float(records.whole)
     for candidate in candidates:
         node, label = candidate["node"], paths.labels[candidate["node"]]
         count, own = _start(records, paths, scratch, node), records.class_weights[label]

@@ -48,6 +48,7 @@ class Records(NamedTuple):
     costs: Floats  # [actual, predicted]
     plain: Floats
     class_weights: Floats
+    whole: int  # with those that boosting has given up, which C5.0 takes to be of no rule's class
 
 
 class Conditions(NamedTuple):
@@ -103,6 +104,7 @@ def records_of(
         costs,
         plain,
         class_weights,
+        len(dataset),
     )
 
 

@@ -76,13 +76,10 @@ class Finding:
     def proposal(self, field: int) -> Proposal:
         """The field's offer; without one, a cut at its median."""
         scene, split, described = self.scene, self.explainer.split(field), self.scene.inputs[field]
-        codes, (start, levels) = (
-            scene.codes(field),
-            scene.dataset.fields[field][["values", "levels"]].tolist(),
-        )
+        codes, levels = scene.codes(field), int(scene.dataset.fields["levels"][field])
         if described.is_categorical:
             return Proposal(split, scene.tally(codes, levels + 1))
-        values = scene.dataset.values[start + codes[codes < levels]]
+        values = scene.dataset.values_of(field)[codes[codes < levels]]
         if not len(values):
             return Proposal(None, None)
         split = split or Split(

@@ -110,10 +110,7 @@ class QuestExplainer(Explainer):
         if split != self._splits[field]:
             return last
         outcome = float(offer["statistic"]), float(offer["freedom"]), float(offer["residual"])
-        described, (start, levels) = (
-            scene.inputs[field],
-            scene.dataset.fields[field][["values", "levels"]].tolist(),
-        )
+        described, levels = scene.inputs[field], int(scene.dataset.fields["levels"][field])
         if described.is_categorical and described.level is not Level.ORDINAL:
             counts, numbers = scene.tally(scene.codes(field), levels + 1).sums[:-1], np.zeros(levels)
             table = np.column_stack([counts, counts.sum(axis=1)]).flatten()
@@ -128,7 +125,7 @@ class QuestExplainer(Explainer):
         else:
             ordinal = self._method.level_values[self._method.level_starts[field] :]
             rows = self._moments(
-                field, (ordinal if described.is_categorical else scene.dataset.values[start:])[:levels]
+                field, ordinal[:levels] if described.is_categorical else scene.dataset.values_of(field)
             )
             steps = [variance_step(rows[rows[:, WEIGHT] > 0], outcome, -float(offer["gain"]))]
         if offer["net"] >= 0:

@@ -142,11 +142,11 @@ class Scene:
     def cuts(self, field: int, offered: Split | None) -> Cuts | None:
         """Between neighbouring values of a continuous or ordinal field; an even sample if there are many."""
         described, codes = self.inputs[field], self.codes(field)
-        start, levels = self.dataset.fields[field][["values", "levels"]].tolist()
+        levels = int(self.dataset.fields["levels"][field])
         present = np.flatnonzero(np.bincount(codes, minlength=levels + 1)[:levels])
         if len(present) < 2 or (described.is_categorical and described.level is not Level.ORDINAL):
             return None
-        values = present.astype(float) if described.is_categorical else self.dataset.values[start + present]
+        values = present.astype(float) if described.is_categorical else self.dataset.values_of(field)[present]
         gaps = np.linspace(0, len(present) - 2, min(len(present) - 1, _MOST_CUTS)).round().astype(np.int64)
         taken = None
         if offered and offered.branches == 2:
