@@ -11,7 +11,7 @@ import pytest
 import workbench
 from tests.induction.tables import mixed, table_of
 from workbench import C45Classifier, C50Classifier, CARTClassifier, CARTRegressor, QUESTClassifier
-from workbench.induction import dataset, encoding, grower
+from workbench.induction import dataset, encoding, grower, growing
 from workbench.induction.cache import kernel_sources
 from workbench.induction.grower import Grower
 from workbench.models.c50 import C50
@@ -76,6 +76,25 @@ def test_room_for_copies_and_the_size_of_jobs_change_no_tree(estimator, monkeypa
         monkeypatch.setattr(Grower, "room_for_copies", room)
         texts.add(str(estimator.fit(inputs, target)))
     assert len(texts) == 1
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [C50Classifier(), C45Classifier(), CARTClassifier(0, 10, 3), CARTRegressor(0, 10, 3), QUESTClassifier()],
+    ids=repr,
+)
+@pytest.mark.parametrize("gaps", [0, 0.05])
+def test_sharing_a_nodes_lists_among_threads_changes_no_tree(estimator, gaps, monkeypatch):
+    inputs, target = mixed(4, 3000, gaps=gaps)
+    inputs = inputs.assign(twin=inputs["fine"], product=inputs["fine"] * inputs["tied"])
+    alone = estimator.fit(inputs, target.cat.codes).model_.fingerprint
+    monkeypatch.setenv("WORKBENCH_THREADS", "16")
+    monkeypatch.setattr(grower, "_LEAST_VALUES_TO_SHARE", 0)
+    monkeypatch.setattr(growing, "_LEAST_ENTRIES_TO_SHARE", 1)
+    shared, at_once = [], growing.at_once
+    monkeypatch.setattr(growing, "at_once", lambda calls: shared.append(len(calls)) or at_once(calls))
+    assert estimator.fit(inputs, target.cat.codes).model_.fingerprint == alone
+    assert max(shared) == 5
 
 
 def test_records_copied_into_very_many_branches_find_room():

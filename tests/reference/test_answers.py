@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests.induction.tables import mixed
 from tests.reference.answers import answer, cases, load, textbook
 from workbench import C45Classifier, C50Classifier, CARTClassifier, CARTRegressor, ID3Classifier
 from workbench.models.training import Training
@@ -35,6 +36,33 @@ def test_c50(case):
             np.arange(len(test)), np.searchsorted(model.classes_, predicted)
         ]
         assert confidence == pytest.approx(want["confidence"], abs=2e-4)
+
+
+@pytest.mark.parametrize(
+    ("seed", "classes", "gaps", "trials", "expected"),
+    [
+        (1, 3, 0.1, 1, [(60, 4870)]),
+        (2, 3, 0.1, 1, [(28, 3057)]),
+        (1, 5, 0, 3, [(145, 5382), (125, 5405), (131, 6295)]),
+        (3, 5, 0, 3, [(140, 5473), (117, 5172), (117, 5094)]),
+    ],
+)
+def test_c50_rules_with_gaps_and_after_boosting_gives_records_up(seed, classes, gaps, trials, expected):
+    """The real program's count of rules and their summed cover, by trial. Unequal weights prevent ties."""
+    weights = 1 + np.arange(2000) * 0.618034 % 1 if trials > 1 else None
+    model = C50Classifier("rules", trials=trials).fit(*mixed(seed, 2000, classes, gaps), weights).model_
+    assert [(len(each), round(each.rules["cover"].sum())) for each in model.rule_sets] == expected
+
+
+def test_c50_rules_with_grouping_drop_unmet_levels_of_an_ordinal_too():
+    rules = C50Classifier("rules", group_symbolics=True).fit(*mixed(2, 2000)).rules()
+    assert [rules.count(f"grade = {level}") for level in ("low", "fair", "mid", "good", "top")] == [
+        11,
+        2,
+        10,
+        4,
+        5,
+    ]
 
 
 @pytest.mark.parametrize("case", cases("c45"))

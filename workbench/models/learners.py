@@ -38,7 +38,7 @@ def warm_up(task: Task) -> None:
     frame["y"] = np.where(rows % 3 == 0, frame["x1"] > 50, frame["x2"] > 50)
     table = Table.from_frame(frame)
     table = table.with_fields(as_target(table.schema["y"]))
-    learners = C50(), CART(folds=2), C50(output="rules"), CHAID(), QUEST(folds=2)
+    learners = C50(), CART(folds=2), C50(output="rules", trials=3), CHAID(), QUEST(folds=2)
     for number, learner in enumerate(learners):
         part = task.part(number / len(learners), (number + 1) / len(learners))
         learner.fit(table, part).predict(frame, part.part(1, 1))
