@@ -87,9 +87,9 @@ def test_room_for_copies_and_the_size_of_jobs_change_no_tree(estimator, monkeypa
 def test_sharing_a_nodes_lists_among_threads_changes_no_tree(estimator, gaps, monkeypatch):
     inputs, target = mixed(4, 3000, gaps=gaps)
     inputs = inputs.assign(twin=inputs["fine"], product=inputs["fine"] * inputs["tied"])
+    monkeypatch.setattr(grower, "_LEAST_VALUES_TO_SHARE", 0)
     alone = estimator.fit(inputs, target.cat.codes).model_.fingerprint
     monkeypatch.setenv("WORKBENCH_THREADS", "16")
-    monkeypatch.setattr(grower, "_LEAST_VALUES_TO_SHARE", 0)
     monkeypatch.setattr(growing, "_LEAST_ENTRIES_TO_SHARE", 1)
     shared, at_once = [], growing.at_once
     monkeypatch.setattr(growing, "at_once", lambda calls: shared.append(len(calls)) or at_once(calls))
