@@ -18,9 +18,9 @@ from workbench.models.chaid import CHAID
 from workbench.models.costs import Cost
 from workbench.models.edits import Edit, Split
 from workbench.models.inspection.inspector import Inspector
-from workbench.models.learners import warm_up
 from workbench.models.quest import QUEST
 from workbench.models.tree_learner import TreeLearner
+from workbench.models.warming import warm_up
 from workbench.task import Task
 
 _DEAR = (Cost(actual="a", predicted="b", cost=4),)

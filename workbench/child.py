@@ -1,4 +1,4 @@
-"""Child processes, for libraries that can crash or cannot be stopped.
+"""Child processes, for libraries that can crash, cannot be stopped, or use one core only.
 
 A child is this same program, started with `CHILD_OPTION`, so a bundle needs no Python beside it.
 """
@@ -13,6 +13,7 @@ from workbench import CHILD_OPTION, IS_BUNDLE
 # Each has `serve(*arguments)`.
 _MODULES = {
     "rehearsal": "workbench.cluster.rehearsal",
+    "compiling": "workbench.models.warming",
     "fitting": "workbench.models.statistical.worker",
     "spss": "workbench.data.reading.spss_process",
 }

@@ -18,6 +18,7 @@ from workbench.gui.examples import STUDENTS
 from workbench.gui.languages import speak_language
 from workbench.gui.safety import FaultGuard, share_interpreter, shield_overrides
 from workbench.gui.window import MainWindow
+from workbench.models.warming import compiling_ahead
 
 _SECONDS_FOR_JOBS_TO_END = 3
 _MILLISECONDS_TO_SETTLE = 50
@@ -69,7 +70,8 @@ def start(file: Path | None = None, demo: bool = False) -> int:
         _load_the_rest(window, begin)
     else:
         _AfterFirstPaint(window, lambda: _load_the_rest(window, begin))
-    status = app.exec()
+    with compiling_ahead():
+        status = app.exec()
     if not wait_for_jobs(_SECONDS_FOR_JOBS_TO_END):
         # The compiler cannot be interrupted, and would crash if Python were taken down around it.
         logging.shutdown()

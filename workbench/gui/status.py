@@ -11,7 +11,7 @@ from workbench.gui.background import Background
 from workbench.gui.running import Run, Running
 from workbench.gui.widgets import ProgressBar, note
 from workbench.language import _
-from workbench.models.learners import kernels_ready, warm_up
+from workbench.models.warming import kernels_ready, warm_up
 from workbench.stream.runner import State, Status, located
 
 _PASSING_MILLISECONDS = 10_000

@@ -12,7 +12,7 @@ def unit_of(values: ArrayLike) -> float:
 
 def root_mean_square(values: NDArray[np.float64]) -> float:
     unit = unit_of(values)
-    return float(np.mean((values / unit) ** 2)) ** 0.5 * unit
+    return float(np.sqrt(np.mean((values / unit) ** 2))) * unit
 
 
 def mean_and_spread(values: NDArray[np.float64]) -> tuple[float, float]:
