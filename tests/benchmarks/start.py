@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.start [--orange PYTHON]
 
-PYTHON has Orange3 and PyQt6. Run it on a screen, real or virtual (`xvfb-run -s "-screen 0 1366x768x24"`).
+PYTHON has Orange3, PyQt6 and psutil. Run it on a screen, real or virtual (`xvfb-run -s "-screen 0 1366x768x24"`).
 """
 
 import argparse
@@ -24,6 +24,9 @@ def watch(widgets, timer_kind):
                 if window.windowHandle().isExposed() and {ready}:
                     widgets.QApplication.processEvents()
                     print("ready", time.time(), flush=True)
+                    import psutil
+                    for child in psutil.Process().children():
+                        child.kill()  # or it would fill the cache for a later start
                     os._exit(0)
 
     def watch_then_run(*_app, run=widgets.QApplication.exec):
