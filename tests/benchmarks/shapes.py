@@ -126,6 +126,19 @@ def narrow(rng, rows):
     return pd.DataFrame(x).add_prefix("x").assign(y=_classes(rng, x[:, 0] * x[:, 1] + x[:, 2], 3, 0.01))
 
 
+def zeros(rng, rows):
+    """20 amounts that are zero for most records, as purchases are, two classes."""
+    table, _score = _measurements(rng, rows, 20)
+    amounts = np.exp(table + 3).round(2) * (rng.random(table.shape) < rng.uniform(0.03, 0.4, 20))
+    return amounts.assign(y=_classes(rng, np.log1p(amounts.to_numpy()) @ rng.normal(size=20), 2))
+
+
+def one_hot(rng, rows):
+    """As `categories` with 25 levels, but each level is a field of 0 or 1."""
+    table = categories(rng, rows, 25)
+    return pd.get_dummies(table.drop(columns="y")).assign(y=table["y"])
+
+
 SHAPES = {
     shape.__name__: shape
     for shape in (
@@ -142,5 +155,7 @@ SHAPES = {
         flags,
         texts,
         narrow,
+        zeros,
+        one_hot,
     )
 }
