@@ -2,7 +2,8 @@
 
     python -m tests.benchmarks.start [--orange PYTHON]
 
-PYTHON has Orange3, PyQt6 and psutil. Run it on a screen, real or virtual (`xvfb-run -s "-screen 0 1366x768x24"`).
+PYTHON has Orange3, PyQt6 and psutil.
+Run it on a screen, real or virtual (`xvfb-run -s "-screen 0 1366x768x24"`).
 """
 
 import argparse
