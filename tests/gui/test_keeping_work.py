@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -7,8 +8,8 @@ import pytest
 from PySide6.QtCore import QTimer
 
 from tests.gui.user import STUDENTS
-from workbench.gui import recovery, workspace
-from workbench.nodes.documents import load_stream, save_stream
+from workbench.gui import app, recovery, workspace
+from workbench.nodes.documents import load_stream, save_stream, stream_text
 from workbench.nodes.partition import PartitionNode
 from workbench.nodes.type import TypeNode
 from workbench.stream.stream import Stream
@@ -168,6 +169,43 @@ def test_a_killed_window_s_stream_is_recovered_once_and_a_living_one_s_never(ope
     with user.answering("Don't Save"):
         user.window.close()
     assert not autosaves(tmp_path)
+
+
+def crash_with_changes_to(file, window_name="dead"):
+    """The file holds an empty stream, and the autosave one node."""
+    stream = Stream()
+    save_stream(stream, file)
+    stream.add(PartitionNode(), (0, 0))
+    folder = file.parent / "home" / "autosave" / window_name
+    folder.mkdir(parents=True)
+    kept = {"name": file.stem, "path": str(file), "stream": stream_text(stream)}
+    (folder / "one.json").write_text(json.dumps(kept))
+
+
+def test_recovered_work_takes_the_place_of_its_unchanged_file(user, tmp_path):
+    crash_with_changes_to(file := tmp_path / "work.stream")
+    user.open_file(file)
+    recover(user)
+    assert [each.title for each in user.window.workspace.documents] == ["work •"]
+    with user.answering():
+        user.press("Ctrl+S")
+    assert len(load_stream(file).graph.nodes) == 1
+
+
+def test_of_two_recovered_versions_only_one_has_the_file(user, tmp_path):
+    for window_name in ("first", "second"):
+        crash_with_changes_to(file := tmp_path / "work.stream", window_name)
+    recover(user)
+    assert [each.path for each in user.window.workspace.documents] == [file, None]
+
+
+def test_a_stream_opened_right_after_the_start_is_not_covered_by_a_recovered_one(user, tmp_path):
+    crash_with_changes_to(tmp_path / "work.stream")
+    save_stream(Stream(), wanted := tmp_path / "wanted.stream")
+    app._load_the_rest(user.window, lambda: None)
+    user.open_file(wanted)
+    assert [each.name for each in user.window.workspace.documents] == ["work", "wanted"]
+    assert user.document.path == wanted
 
 
 def test_saving_removes_the_autosave(open_window, tmp_path, monkeypatch):

@@ -56,7 +56,6 @@ def start(file: Path | None = None, demo: bool = False) -> int:
     window.show()
 
     def begin() -> None:
-        window.recovery.restore()
         if file:
             window.opener.open(file)
         if demo:
@@ -86,4 +85,5 @@ def _load_the_rest(window: MainWindow, then: Callable[[], None]) -> None:
     for module in ("views.results", "result_docks", "dialogs.late"):
         queue.then(partial(import_module, f"workbench.gui.{module}"))
     queue.then(window.fill_docks)
+    window.recovery.restore()  # queued now, ahead of whatever the user opens meanwhile
     queue.then(then)

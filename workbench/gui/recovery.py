@@ -83,7 +83,7 @@ class Recovery(QObject):
                 self.failed.emit(str(draft))
             else:
                 name, path, stream = draft
-                self._workspace.adopt(stream, name, path).mark_modified()
+                self._workspace.bring_back(stream, name, path)
                 names.append(name)
         if names:
             self.restored.emit(names)
