@@ -71,7 +71,28 @@ def test_a_changed_file_makes_results_stale(user, tmp_path):
     user.run()
     file.write_text("a,b\n1,2\n3,4\n")
     user.document.check_files()
-    assert marks(user, source) == [Mark.STALE] and user.window.results.presenter.is_stale
+    assert marks(user, source) == [Mark.STALE] and user.window.results.views.table.stale_notice.isVisible()
+
+
+def test_previewed_records_and_the_tree_go_stale_apart(user):
+    source, _typed, learner, *_outputs = user.given_students()
+    with user.document.edit("Given") as stream:
+        aside = stream.add(PartitionNode(), (200, 170), source)
+    user.run()
+    user.click(aside)
+    user.press("F4")
+    user.wait_for_run()
+    views = user.window.results.views
+
+    def stale_after(node_id, node):
+        with user.document.edit("Edit") as stream:
+            stream.configure(node_id, node)
+        stale = [panel for panel in (views.tree, views.table) if panel.stale_notice.isVisible()]
+        user.document.history.undo()
+        return stale
+
+    assert stale_after(aside, PartitionNode(testing=17)) == [views.table]
+    assert stale_after(learner, NODES["c50"](output="rules")) == [views.tree]
 
 
 def test_a_failing_node_turns_red_and_names_cause_and_cure(user):
@@ -103,7 +124,7 @@ def test_deleting_a_running_node(user, gated):
     Gate.opened.set()
     user.wait_for_run()
     assert marks(user, gated[0], gated[2]) == [Mark.DONE, Mark.STALE]
-    assert user.window.results.presenter.is_stale
+    assert user.window.results.views.table.stale_notice.isVisible()
 
 
 def test_a_run_of_another_stream_waits_its_turn(user, gated):

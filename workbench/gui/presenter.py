@@ -1,6 +1,6 @@
 """Which results the docks show, and whether they are still true of the stream."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 
@@ -26,9 +26,14 @@ class _Showing:
     """In the Table dock, in place of the scored table."""
     title: str = ""
     origins: tuple[Status, ...] = ()
-    """The runs that all this came from."""
+    """The runs that the model and its analysis came from."""
+    records_origin: Status | None = None
     model_id: str | None = None
     """In the Models tab, of a model that has no run behind it, as when it was saved with the stream."""
+
+    @property
+    def all_origins(self) -> tuple[Status, ...]:
+        return (*self.origins, self.records_origin) if self.records_origin else self.origins
 
 
 class Presenter(QObject):
@@ -52,13 +57,14 @@ class Presenter(QObject):
     def builder(self) -> NodeId | None:
         """The node whose model is on show, if it is still in the stream."""
         origins = (
-            each for each in self._current().origins if each.result and each.result.model is self.model
+            each for each in self._current().all_origins if each.result and each.result.model is self.model
         )
         node_id = next((each.node_id for each in origins), None) if self.model else None
         return node_id if self._document and node_id in self._document.graph.nodes else None
 
     @property
     def is_stale(self) -> bool:
+        """Of the model and its analysis. Records from elsewhere in the stream age on their own."""
         document, showing = self._document, self._current()
         if document is None:
             return False
@@ -116,13 +122,9 @@ class Presenter(QObject):
             return
         if table is not None and table is not showing.scored:
             if showing.model is None:  # looking at records is no reason to take the tree away
-                kept = self._showing.get(document, showing)
-                origins = kept.origins[: -1 if kept.records is not None else None]
-                showing = _Showing(
-                    kept.model, kept.scored, kept.analysis, origins=origins, model_id=kept.model_id
-                )
-            showing.records, showing.title = table, _records_title(document, node_id, table)
-            showing.origins += (document.finished[node_id],)
+                showing = self._showing.get(document, showing)
+            title = _records_title(document, node_id, table)
+            showing = replace(showing, records=table, title=title, records_origin=document.finished[node_id])
         self._show(document, showing)
         if table is not None:
             self.records_shown.emit()
@@ -141,7 +143,7 @@ class Presenter(QObject):
             for node_id in set(done) & set(run.targets):
                 self.show_node(document, node_id, records=True)
             return
-        before = {status.node_id for status in self._showing.get(document, _Showing()).origins}
+        before = {status.node_id for status in self._showing.get(document, _Showing()).all_origins}
         chosen = set(document.graph.downstream(*selected))
         branch_before = set(document.graph.downstream(*before & document.graph.nodes.keys()))
 
@@ -184,6 +186,8 @@ class Presenter(QObject):
 
     def _mark_stale(self) -> None:
         self._views.set_stale(self.is_stale)
+        if self._document and (origin := self._current().records_origin):
+            self._views.table.stale_notice.setHidden(self._document.is_current(origin))
         self.staleness_checked.emit()
 
 
