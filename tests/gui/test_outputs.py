@@ -63,6 +63,22 @@ def test_a_choice_that_fails_leaves_the_old_chart_marked_as_old(user, ran):
     assert panel.stale_notice.isVisible() and panel.choices["field"].currentText() == "spend"
 
 
+def test_a_new_tree_comes_before_an_old_report_but_not_before_its_own_chart(user, ran):
+    _panel, ids = ran(HistogramNode(field="spend"))
+    docks = user.window.docks
+    with user.document.edit("Add") as stream:
+        learner = stream.add(NODES["cart"](), (330, 170), ids[1])
+    user.run()
+    user.wait(lambda: in_front(docks.tree) and not in_front(docks.output), 3000)
+    with user.document.edit("Add") as stream:
+        stream.add(EvaluationNode(), (460, 170), learner)
+    user.run()
+    with user.document.edit("Edit") as stream:
+        stream.configure(learner, NODES["cart"](max_depth=2))
+    user.run()
+    assert in_front(docks.output)
+
+
 def test_clicks_turn_between_the_tree_and_the_output(user, ran):
     _panel, ids = ran(NODES["cart"](), MatrixNode())
     docks, outputs = user.window.docks, user.window.manager.outputs

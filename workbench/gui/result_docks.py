@@ -114,4 +114,11 @@ class ResultDocks(QObject):
     def _show_run(self, run: Run) -> None:
         if canvas := self._window.tabs.canvases.get(run.document):
             self.presenter.show_run(run, canvas.stream_scene.selected_nodes())
+            if self._report_hides_new_model(run):
+                self._window.docks.uncover_tree()
             self.outputs.show_run(run, canvas.stream_scene.selected_nodes())
+
+    def _report_hides_new_model(self, run: Run) -> bool:
+        """A report that the run has renewed too, such as the model's gains chart, is as much news."""
+        renewed = {each for each, status in run.statuses.items() if status.result and not status.reused}
+        return self.presenter.builder in renewed and self.outputs.node_id not in renewed
