@@ -62,6 +62,18 @@ def test_the_equation_is_plain_text_and_its_troubles_are_in_sight(qtbot, show, p
     assert QApplication.clipboard().text().splitlines()[0] == panel.section.notes[0]
 
 
+def test_an_equation_with_chinese_names_breaks_only_before_a_sign(show, panel):
+    names = {"age": "客户的年龄（周岁）", "region": "客户所在的地区", "buys": "是否购买过产品"}
+    show(*modelled(customers().rename(columns=names), "spend", "linear"))
+    document = panel.text.document()
+    for width in range(420, 600, 20):
+        document.setTextWidth(width)
+        document.size()  # lays it out
+        block = document.firstBlock()
+        starts = [block.layout().lineAt(line).textStart() for line in range(1, block.layout().lineCount())]
+        assert starts and {block.text()[start] for start in starts} <= {"+", "−"}
+
+
 def test_a_tree_after_another_model_opens_on_its_diagram(views, show):
     show(*buyers("bayes"))
     show(*buyers("cart"))

@@ -25,6 +25,8 @@ from workbench.reporting.report import Column, Report, Section, Sheet
 
 _MOST_NOTE_LINES = 5
 _EQUATION_STYLE = "margin: 0 0 10px 0; font-size: 14px"
+# Chinese, Japanese and Korean may break between any two characters.
+_BESIDE_CHINESE = re.compile(r"(?<=[\u2e80-\uffef])(?=\S)|(?<=\S)(?=[\u2e80-\uffef])")
 
 
 class _Ranking(Section):
@@ -33,7 +35,8 @@ class _Ranking(Section):
 
 def _unbroken(equation: str) -> str:
     """Lets a line end only before a term's sign."""
-    return re.sub(r" (?![+−] )", "\xa0", equation)
+    joined = re.sub(r" (?![+−] )", "\xa0", equation)
+    return _BESIDE_CHINESE.sub("\N{WORD JOINER}", joined)
 
 
 class ModelPanel(ReportPanel):
