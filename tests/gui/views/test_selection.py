@@ -84,9 +84,10 @@ def test_a_record_of_a_sorted_branch_shows_its_own_path_and_the_branch_stays(qtb
     model, table, _analysis = result = buyers()
     show(*result)
     click_node(qtbot, views, 2)
-    click_heading(views.table.grid, 2)
+    click_heading(views.table.grid, 3)
     settle(qtbot, views)
-    assert [field.name for field in views.table.grid.records.fields[:3]] == ["$C-buys", "$CC-buys", "age"]
+    first_names = [field.name for field in views.table.grid.records.fields[:4]]
+    assert first_names == ["$C-buys", "$CC-buys", "buys", "age"]
     before = shown_rows(views)
     reason = reason_for(qtbot, views, 3)
     record = table.frame.iloc[[before[3]]]
@@ -210,6 +211,4 @@ def test_a_nugget_on_other_data_is_not_called_tested_and_keeps_its_colours(views
     show(model, result.table, analyse(result.table, result.scorings, 0, Task()))
     assert views.tree.facts.figures(0)[1][:2] == ("data", "200")
     records = views.table.grid.records
-    assert records.cell(
-        int((other["buys"] == "yes").argmax()), len(records.fields) - 1
-    ).color == theme.class_color(1)
+    assert records.cell(int((other["buys"] == "yes").argmax()), 2).color == theme.class_color(1)

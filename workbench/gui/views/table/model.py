@@ -57,10 +57,7 @@ class RecordModel(QAbstractTableModel):
     def show(self, table: Table | None, order: Longs | None) -> None:
         self.beginResetModel()
         if table is not self.table:
-            # Predictions come first: at the far end of a wide table nobody would see them.
-            self.fields = sorted(
-                table.schema if table is not None else (), key=lambda field: not field.scored
-            )
+            self.fields = _predictions_first(table) if table is not None else []
             self._decimals = {}
         self.table, self.order = table, order
         self._count = len(order) if order is not None else len(table) if table is not None else 0
@@ -148,3 +145,9 @@ class RecordModel(QAbstractTableModel):
         if role == _Role.TextAlignmentRole:
             return RIGHT if is_number(field) else LEFT
         return field.name if role == DISPLAY else None
+
+
+def _predictions_first(table: Table) -> list[Field]:
+    """And then what they predict: at the far end of a wide table nobody would see or compare them."""
+    targets = {field.scored.target for field in table.schema if field.scored}
+    return sorted(table.schema, key=lambda field: (not field.scored, field.name not in targets))
