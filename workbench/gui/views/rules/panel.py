@@ -41,7 +41,7 @@ class RulesPanel(Panel):
         self.classes.setMaximumWidth(130)
         self.classes.setAccessibleName(_("Class"))
         self.tools.row.addWidget(self.classes)
-        self._search_box = self.add_search(_("Filter"))
+        self._search_box = self.add_search(_("Filter rules"))
         self.limits = Limits()
         self.limits_action = self.action("filter", _("Least Cover, Confidence and Lift"), lambda: None)
         self.limits_action.setMenu(self.limits.menu(self))
