@@ -8,8 +8,8 @@ import pytest
 from PySide6.QtCore import QTimer
 
 from tests.gui.user import STUDENTS
-from workbench.gui import app, recovery, workspace
-from workbench.nodes.documents import load_stream, save_stream, stream_text
+from workbench.gui import app, opener, recovery, workspace
+from workbench.nodes.documents import load_stream, parse_stream, save_stream, stream_text
 from workbench.nodes.partition import PartitionNode
 from workbench.nodes.type import TypeNode
 from workbench.stream.stream import Stream
@@ -225,3 +225,15 @@ def test_a_damaged_autosave_is_set_aside(user, tmp_path):
     recover(user)
     assert "could not be brought back" in user.notice
     assert (folder.parent / "one.damaged").read_text() == "[1"
+
+
+def test_nodes_pasted_while_a_stream_opens_are_not_lost(user, tmp_path, monkeypatch):
+    user.click(*user.given(PartitionNode()))
+    user.press("Ctrl+C", "Ctrl+N")
+    save_stream(Stream(), file := tmp_path / "work.stream")
+    opened = threading.Event()
+    user.window.workspace.file_opened.connect(lambda: opened.set())
+    monkeypatch.setattr(opener, "parse_stream", lambda text: opened.wait(30) and parse_stream(text))
+    user.window.opener.open(file)
+    user.window.opener.paste()
+    assert user.document.path == file and len(user.graph.nodes) == 1

@@ -8,12 +8,15 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from workbench.data.reading import SUFFIXES
+from workbench.errors import WorkbenchError
+from workbench.gui.background import awaited
 from workbench.gui.canvas.tabs import CanvasTabs
-from workbench.gui.document import Document
+from workbench.gui.document import Document, digested
 from workbench.gui.questions import file_filter
 from workbench.gui.running import Running
 from workbench.gui.workspace import Workspace
 from workbench.language import _
+from workbench.nodes.documents import parse_stream
 from workbench.nodes.sources import PastedSource, Source, source_for
 from workbench.stream.stream import Stream
 
@@ -64,7 +67,7 @@ class Opener(QObject):
         carried = QGuiApplication.clipboard().mimeData() or QMimeData()
         text = carried.text()
         if text.startswith("{"):  # copied nodes are JSON
-            self._tabs.canvas.paste(text)
+            self._paste_nodes(text)
         elif paths := local_files(carried):
             self.open(*paths)
         elif len(text.strip().splitlines()) < 2:
@@ -75,6 +78,15 @@ class Opener(QObject):
             self._add_source(PastedSource(text=text))
         else:
             self._ask_for_target(PastedSource(text=text), _("Pasted table"))
+
+    def _paste_nodes(self, text: str) -> None:
+        try:
+            fragment = awaited(lambda: digested(parse_stream(text))).graph
+        except WorkbenchError as error:
+            self.refused.emit(str(error))
+        else:
+            # Looked up only now: a stream that was being opened may have taken an empty one's place.
+            self._tabs.canvas.paste(fragment)
 
     def _choose(self, title: str, *kinds: str) -> None:
         kinds += (file_filter(_("All files"), [""]),)

@@ -3,13 +3,11 @@
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QGuiApplication
 
-from workbench.errors import WorkbenchError
 from workbench.gui.background import awaited
 from workbench.gui.canvas.layout import COLUMN, ROW, free_spot, tidy
 from workbench.gui.canvas.scene import StreamScene
-from workbench.gui.document import digested
 from workbench.language import _
-from workbench.nodes.documents import parse_stream, stream_text
+from workbench.nodes.documents import stream_text
 from workbench.stream.graph import Comment, Graph, Link, NodeId, Point
 from workbench.stream.node import Node
 from workbench.stream.stream import Stream
@@ -119,13 +117,8 @@ class Edits:
         self.copy()
         self.delete()
 
-    def paste(self, text: str) -> None:
-        try:
-            fragment = awaited(lambda: digested(parse_stream(text))).graph
-        except WorkbenchError as error:
-            self._document.refused.emit(str(error))
-        else:
-            self._insert(_("Paste"), fragment)
+    def paste(self, fragment: Graph) -> None:
+        self._insert(_("Paste"), fragment)
 
     def duplicate(self) -> None:
         if ids := self._scene.selected_ids():

@@ -21,7 +21,7 @@ from workbench.gui.canvas.surface import Surface
 from workbench.gui.document import Document
 from workbench.gui.widgets import ENTER_KEYS
 from workbench.language import _
-from workbench.stream.graph import Link, NodeId
+from workbench.stream.graph import Graph, Link, NodeId
 from workbench.stream.node import Node
 
 _BUTTON, _MODIFIER = Qt.MouseButton, Qt.KeyboardModifier
@@ -72,8 +72,8 @@ class Canvas(Surface):
         at = gestures.snapped(point)
         self._introduce(self.edits.add(node, (at.x(), at.y()), after, into))
 
-    def paste(self, text: str) -> None:
-        self.edits.paste(text)
+    def paste(self, fragment: Graph) -> None:
+        self.edits.paste(fragment)
         self._reveal_selection()
 
     def duplicate(self) -> None:
