@@ -103,6 +103,22 @@ def test_the_decimal_mark_is_settled_for_the_whole_file(read_text, records):
     assert records(read_text("a;b;c\n1.234;2.5;1,250\n12;3.75;2,500\n"))[1] == [1.234, 2.5, 1250]
 
 
+def test_a_point_that_could_mark_thousands_is_pointed_out(read_text, records):
+    text = "age;income\n26;69.800\n57;950\n"
+    reading = read_text(text)
+    (note,) = (note for note in reading.notes if note.kind == "warning")
+    assert records(reading)[1] == [26, 69.8]
+    assert [records(read_text(text, decimal=fix.value))[1][1] for fix in note.fixes] == [69800, 69.8]
+    for settled in (text + "31;2.5\n", text.replace(";", ",")):
+        assert not any("thousands" in note.text for note in read_text(settled).notes)
+
+
+def test_a_word_is_one_category_however_its_accent_is_stored(read_text):
+    joined, apart, alone = "Z\u00fcrich", "Zu\u0308rich", "Ko\u0308ln"
+    frame = read_text(f"city,n\n{joined},1\n{apart},2\n{alone},3\n", encoding="utf-8").frame
+    assert frame.city.tolist() == [joined, joined, alone]
+
+
 def test_a_comma_that_could_be_either_is_asked_about(column):
     values, notes = column(["1,250", "2,500"], ";")
     assert values == ["1,250", "2,500"]

@@ -481,3 +481,38 @@ def test_names_in_levels_as_pandas_writes_them(tmp_path, records, make, suffix):
     (table.to_csv if suffix == ".csv" else table.to_excel)(path)
     flat = table.set_axis(["_".join(map(str, name)) for name in table.columns], axis=1).reset_index()
     assert records(read(path)) == [list(flat.columns), *flat.to_numpy().tolist()]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|，")
+@pytest.mark.parametrize("record", [["red", "3", "round"], ["red", "big", "round"]])
+def test_one_record_between_a_title_and_footnotes_is_read_or_asked_about(
+    read_text, records, delimiter, record
+):
+    names = ["colour", "size", "shape"]
+    lines = [
+        "Survey 2024",
+        "Unit: cm",
+        "",
+        *map(delimiter.join, (names, record)),
+        "",
+        "Source: office",
+        "Note: draft",
+    ]
+    reading = read_text(text := "\n".join(lines))
+    if "big" in record:
+        ((fix,),) = (note.fixes for note in warned(reading))
+        reading = read_text(text, **{fix.setting: fix.value})
+    assert [list(map(str, row)) for row in records(reading)] == [names, record]
+
+
+@pytest.mark.parametrize(
+    "values", [["ok", "good, fast", "slow, dear", "fine", "bad"], ["7", "1,200", "3,400", "8", "9"]]
+)
+def test_two_neighbours_with_a_comma_leave_one_column_alone(read_text, values):
+    reading = read_text("\n".join(["remark", *values]))
+    assert reading.frame.shape == (5, 1) and not warned(reading)
+
+
+def test_phrases_that_look_like_one_record_stay_one_column_and_are_asked_about(read_text):
+    reading = read_text("address\nHigh Street, Bath\nMill Lane, 4\nYork\nLeeds\n")
+    assert reading.frame.shape == (4, 1) and warned(reading)

@@ -78,6 +78,14 @@ def file_decimals(grid: Grid, columns: Sequence[Cells], rows: Positions, account
         _tell_comma(account)
         return Decimals("comma", True, grid.delimiter)
     account.used["decimal"] = "point"
+    dotted = (is_numeric[:, None] & point & comma).ravel() & matches(words, r"\.")
+    if dotted.any() and not points and grid.delimiter in (";", "\t"):
+        message = _("The point in {example} was taken to be the decimal mark, but it may mark thousands.")
+        # Semicolons part the fields above all where the comma is the decimal mark.
+        tell = account.warn if grid.delimiter == ";" else account.guessed
+        example = quoted(words.filter(dotted).slice(0, 1).to_pylist())
+        fixes = Fix(_("Thousands"), "decimal", "comma"), Fix(_("A decimal mark"), "decimal", "point")
+        tell(message.format(example=example), *fixes)
     return Decimals("point", bool(points), grid.delimiter)
 
 

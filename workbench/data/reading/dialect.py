@@ -32,6 +32,7 @@ _CHARACTERS = {"tab": "\t", "\\t": "\t", "space": " ", "none": UNUSED, "comma": 
 _QUOTES = {"double": '"', "single": "'", "none": ""}
 _CANDIDATES = ",\t;|，；"
 SAMPLE_CHARACTERS = 6_000
+_MOST_LINES_WITH_NOTES = 12
 _ONE_NAME = re.compile(r"(?P<surely>.* (?i:name|model|type|version|title|address))|[A-Z][a-z]+( [a-z]+)+")
 
 csv.field_size_limit(2**31 - 1)
@@ -106,15 +107,36 @@ def _is_one_column(sample: str, dialect: Dialect) -> bool:
         return False
     if matches(pa.array([dialect.delimiter.join(row) for row in split], pa.string()), ANY_NUMBER).all():
         return True
-    is_prose = dialect.delimiter in "，；" or sample.count(dialect.delimiter) == sample.count(", ")
-    if is_prose and not (
+    table = _first_table(rows)
+    if _is_lone_record(rows) and all(_signs_of_fields(table, sample, dialect)):
+        return False
+    if _is_prose(sample, dialect) and not (
         _has_number(split[len(split) // 2]) or max(map(len, split)) == min(map(len, split)) > 2
     ):
         return True
-    first = rows.index(split[0])
-    table = [row for row in rows[first : first + 3] if len(row) == len(split[0])]
-    ends_sample = rows[first:] == table and (len(table) > 1 or len(table[0]) > 3)
+    ends_sample = rows[rows.index(split[0]) :] == table and (len(table) > 1 or len(table[0]) > 3)
     return len(split) < len(rows) / 2 and len(table) < 3 and not ends_sample
+
+
+def _is_prose(sample: str, dialect: Dialect) -> bool:
+    return dialect.delimiter in "，；" or sample.count(dialect.delimiter) == sample.count(", ")
+
+
+def _first_table(rows: list[list[str]]) -> list[list[str]]:
+    """The first row that is split, and those of the next two that are as wide."""
+    first = next((at for at, row in enumerate(rows) if len(row) > 1), len(rows))
+    return [row for row in rows[first : first + 3] if len(row) == len(rows[first])]
+
+
+def _is_lone_record(rows: list[list[str]]) -> bool:
+    """Two rows of one width, among no more lines than a title and footnotes take."""
+    return len(rows) <= _MOST_LINES_WITH_NOTES and len(_first_table(rows)) == 2
+
+
+def _signs_of_fields(table: list[list[str]], sample: str, dialect: Dialect) -> tuple[bool, bool]:
+    """A number under words, and a delimiter that is no mere comma in a phrase."""
+    names, record = table
+    return _has_number(record) and not _has_number(names), len(names) > 2 or not _is_prose(sample, dialect)
 
 
 def _without_delimiter(sample: str, unfit: Dialect, account: Account) -> Dialect:
@@ -123,8 +145,7 @@ def _without_delimiter(sample: str, unfit: Dialect, account: Account) -> Dialect
     is_cut = len(sample) > SAMPLE_CHARACTERS
     rows = _sample_rows(sample, spaced)[: -1 if is_cut else None]
     if not _is_spaced(rows):
-        widths = {len(row) for row in _sample_rows(sample, unfit)[1 : -1 if is_cut else None]}
-        if len(widths) == 1 and widths != {1} and not _has_number([_sample_rows(sample, single)[1][0]]):
+        if _may_be_under_a_title(sample, unfit):
             message = _("It was read as one field, but it may be a table under a title.")
             name = _name(unfit.delimiter)
             account.warn(
@@ -144,6 +165,15 @@ def _without_delimiter(sample: str, unfit: Dialect, account: Account) -> Dialect
             fix = Fix(_("None: one field"), "delimiter", "none")
             account.warn(message.format(example=quoted([" ".join(rows[-1])])), fix)
     return spaced
+
+
+def _may_be_under_a_title(sample: str, dialect: Dialect) -> bool:
+    rows = _sample_rows(sample, dialect)
+    widths = {len(row) for row in rows[1 : -1 if len(sample) > SAMPLE_CHARACTERS else None]}
+    is_even = len(widths) == 1 and widths != {1}
+    table = _first_table(rows)
+    is_lone = _is_lone_record(rows) and any(_signs_of_fields(table, sample, dialect))
+    return (is_even or is_lone) and not _has_number([dialect.delimiter.join(table[0])])
 
 
 def _name(delimiter: str) -> str:

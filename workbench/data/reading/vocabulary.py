@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from workbench.data.fields import MOST_CATEGORIES
 from workbench.data.reading.grid import matches
 from workbench.data.reading.numbers import normalized
-from workbench.data.reading.words import LIKELY_MISSING, among, cleaned
+from workbench.data.reading.words import LIKELY_MISSING, among, cleaned, with_accents_alike
 from workbench.data.values import Mask
 
 MOST_CASES_COMPARED = 10_000
@@ -32,7 +32,7 @@ class Vocabulary:
 
     @classmethod
     def of(cls, texts: Any, missing: tuple[str, ...]) -> "Vocabulary":
-        words = cleaned(texts)
+        words = with_accents_alike(cleaned(texts))
         return cls(words, among(words, missing))
 
     def listed(self, picked: Mask) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.data.reading.grid import mask, trimmed
+from workbench.data.reading.grid import mask, matches, trimmed
 from workbench.data.values import Mask
 
 ERROR_CELLS = (
@@ -41,6 +41,14 @@ def cleaned(texts: Any) -> Any:
     if any(pc.any(pc.starts_with(words, guard)).as_py() for guard in "='`"):
         return trimmed(pc.replace_substring_regex(words, _GUARDED, r"\1\2\3"))
     return words
+
+
+def with_accents_alike(words: Any) -> Any:
+    """A word with a separate accent, as macOS writes it, takes the spelling of a twin that has it joined."""
+    if pc.all(pc.string_is_ascii(words)).as_py() is not False or not matches(words, r"\p{M}").any():
+        return words
+    joined = words.filter(pc.not_equal(words, pc.utf8_normalize(words, "NFD")))
+    return pc.coalesce(joined.take(pc.index_in(words, pc.utf8_normalize(joined, "NFD"))), words)
 
 
 def among(words: Any, listed: tuple[str, ...]) -> Mask:
