@@ -273,6 +273,32 @@ def test_a_record_that_is_appended_twice_stays_in_one_fold():
     assert part.figures.total == len(table) and recall(part) < 0.6
 
 
+def test_an_input_that_overlaps_two_others_shares_the_row_numbers_of_both():
+    frame = noise(60, 2)
+    halves = [(frame, SelectNode(condition=f"x0 {sign} 0")) for sign in "<>"]
+    table = joined([*halves, (frame,)], AppendNode()).table
+    assert (len(table), table.frame.index.nunique()) == (120, 60)
+
+
+def test_records_that_share_a_row_number_keep_their_own_classes_in_folds():
+    frame = noise(60, 3).assign(x1=lambda whole: whole.x1.mask(whole.index == 3))
+    stacked = [(frame, DeriveNode(name="score", formula=name)) for name in ("x1", "x2")]
+    table = joined(
+        stacked, AppendNode(), BinningNode(fields=("score",), method="count"), target("score_BIN")
+    ).table
+    training = Folds(table, table.target, 2, Task()).fold(0, Task()).training.frame.dropna()
+    classes = dict(zip(table.frame.score, table.frame.score_BIN, strict=True))
+    assert training.score_BIN.tolist() == [classes[score] for score in training.score]
+
+
+def test_records_that_share_a_row_number_are_not_taken_for_balancing_copies():
+    frame = noise(60, 3, rare=0.2)
+    stacked = [(frame, DeriveNode(name="score", formula=name)) for name in ("x1", "x2")]
+    table = joined(stacked, AppendNode(), target("y"), BalanceNode()).table
+    assert len(table) == 192
+    assert sorted(table.frame.score[table.originals()]) == sorted([*frame.x1, *frame.x2])
+
+
 def test_what_is_looked_up_by_the_target_is_no_input():
     frame = noise(40, 2).assign(key=np.arange(40))
     means = AggregateNode(by=("y",), summaries=(Summary(field="x0"),))

@@ -65,6 +65,8 @@ class Table:
     """Whether training records were copied or dropped. A copy has its original's row number."""
     withheld: RowNumbers | None = None
     """While a table is made again for a fold: the records that nothing may learn from."""
+    told_apart_by: tuple[str, ...] = ()
+    """The fields in which records of one row number differed before balancing: those are no copies."""
     _derived: dict[str, tuple[Hashable, Any]] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -109,7 +111,9 @@ class Table:
         """The rows that count in a figure: all but the copies that balancing made."""
         if not self.balanced:
             return np.ones(len(self), bool)
-        return ~(self.frame.index.duplicated() & self.training_rows())
+        columns = [self.frame[name] for name in self.told_apart_by if name in self.schema]
+        records = pd.MultiIndex.from_arrays([self.frame.index, *columns]) if columns else self.frame.index
+        return ~(records.duplicated() & self.training_rows())
 
     def learning_rows(self) -> NDArray[np.bool_]:
         """The rows that a step learns from: training rows, each once."""

@@ -40,6 +40,7 @@ class Folds:
     def __init__(self, table: Table, target: Field, folds: int, task: Task, seed: int = DEFAULT_SEED) -> None:
         self._table, self._target = table, target
         whole = unbalanced(table, task)
+        self._classes = whole.frame[target.name]
         training = whole.training_rows()
         usable = training & Truth.of(whole.frame[target.name], target).known
         self.records = whole if usable.all() else whole.take(usable)
@@ -62,7 +63,7 @@ class Folds:
         again = refitted(self._table, withheld, task)
         if any(step.learnt for step in needed(steps_of(again), [self._target.name])):
             # Classes made by binning state the problem, so every fold is judged on the same ones.
-            classes = by_row_number(records.frame[self._target.name], again.frame.index)
+            classes = by_row_number(self._classes, again.frame.index)
             again = again.with_column(records.schema[self._target.name], classes.array)
         held_out = again.take(np.isin(again.row_numbers, withheld))
         # A Select node that tests a learnt value may have let other records through this time.

@@ -1,6 +1,7 @@
 """The Append node: the records of several tables, one below the other."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
@@ -107,10 +108,12 @@ class AppendNode(PreparationNode):
 
 def _starts(inputs: Sequence[Table]) -> RowNumbers:
     """What each input adds to its row numbers. A record that comes twice keeps one, and so one fold."""
-    leaders, sizes = list[int](), np.zeros(len(inputs), np.int64)
-    for side, table in enumerate(inputs):
-        leaders.append(next((leaders[at] for at in range(side) if _share_records(inputs[at], table)), side))
-        sizes[leaders[-1]] = max(sizes[leaders[-1]], table.frame.index.max() + 1 if len(table) else 0)
+    leaders, sizes = np.arange(len(inputs)), np.zeros(len(inputs), np.int64)
+    for first, second in combinations(range(len(inputs)), 2):
+        if leaders[first] != leaders[second] and _share_records(inputs[first], inputs[second]):
+            earlier, later = sorted(leaders[[first, second]])
+            leaders[leaders == later] = earlier
+    np.maximum.at(sizes, leaders, [table.frame.index.max() + 1 if len(table) else 0 for table in inputs])
     return (np.cumsum(sizes) - sizes)[leaders]
 
 
@@ -124,7 +127,6 @@ def _share_records(first: Table, second: Table) -> bool:
         for field in first.schema
         if field.name in second.schema and field.name not in written and not field.scored
     ]
-
     if not (len(shared) and names):
         return False
     taken = (table.frame.loc[shared, names] for table in (first, second))
