@@ -1,6 +1,7 @@
 """A choice that was learnt from records, and cannot be made again, is never tested on those records."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.preparing import after
@@ -17,13 +18,14 @@ from workbench.nodes.feature_selection import FeatureSelectionNode
 from workbench.nodes.filler import FillerNode
 from workbench.nodes.generating import filter_used, select_branch
 from workbench.nodes.nugget import NuggetNode
-from workbench.nodes.outputs import AnalysisNode
+from workbench.nodes.outputs import AnalysisNode, TableNode
 from workbench.nodes.partition import PartitionNode
 from workbench.nodes.records import SampleNode, SortKey, SortNode
 from workbench.nodes.registry import MODELING_NODES
 from workbench.nodes.scaling import NormalizeNode
 from workbench.nodes.select import SelectNode
 from workbench.nodes.type import FieldEdit, TypeNode
+from workbench.stream.node import Context
 from workbench.stream.stream import Stream
 from workbench.task import Task
 
@@ -110,9 +112,9 @@ def test_a_branch_remembers_its_records_in_a_file():
 def test_a_later_model_is_not_tested_on_what_a_nuggets_steps_learnt(learning):
     frame = NOISE.iloc[:, -4:].assign(gappy=NOISE.x0.where(NOISE.x1 > -1))
     frozen = nugget(frame, learning, BAYES)
-    assert is_refused(judged(frame, Y, frozen, C50()), "Put those nodes")
+    assert is_refused(judged(frame, Y, frozen, C50()), "before the nugget")
     for nodes in ((frozen, HALF), (HALF, frozen)):
-        with pytest.raises(WorkbenchError, match="Put those nodes"):
+        with pytest.raises(WorkbenchError, match="before the nugget"):
             judged(frame, Y, *nodes, C50())
     assert judged(frame[::-1], Y, frozen, C50()).headline.records is Records.CROSS_VALIDATED
 
@@ -126,7 +128,7 @@ def test_a_nugget_leaves_each_fold_its_own_bins():
 
 def test_a_nugget_is_not_built_again_on_inputs_that_these_records_chose():
     frozen = nugget(NOISE, FeatureSelectionNode(keep="top", top=3), BAYES)
-    assert is_refused(judged(NOISE, frozen, Y, as_input("$B-y"), CART()), "Put those nodes")
+    assert is_refused(judged(NOISE, frozen, Y, as_input("$B-y"), CART()), "before the nugget")
 
 
 @pytest.mark.parametrize("before", [(HALF,), (SampleNode(share=80),), (SORT, HALF)])
@@ -184,3 +186,59 @@ def test_the_pruning_curve_of_a_steered_tree_reports_chance():
     built = after(NOISE, Y, steered())
     *_, curve = pruning_curves(built.model, built.scorings[0].learnt_from, Task())
     assert min(stop.validated for stop in curve.stops) > 0.4
+
+
+def test_scoring_and_listing_records_is_never_refused():
+    branch, frozen = purest_branch(NOISE), nugget(NOISE, C50())
+    picked = len(after(NOISE, SelectNode(condition=branch.condition)).table)
+    for nodes in ((HALF, branch), (branch, HALF)):
+        assert len(after(NOISE, Y, *nodes, frozen, TableNode()).output) == picked
+
+
+def test_a_nugget_before_another_keeps_its_own_predictions_unless_a_figure_follows():
+    frozen, sure = nugget(NOISE, C50()), SelectNode(condition="\"$C-y\" = 'a'")
+    alone = after(NOISE, Y, HALF, frozen, sure).table.row_numbers.tolist()
+    assert after(NOISE, Y, HALF, frozen, sure, nugget(NOISE, BAYES)).table.row_numbers.tolist() == alone
+
+
+def test_a_nugget_says_when_it_was_built_again():
+    feeding = nugget(NOISE, C50()).ahead_of([as_input("$C-y"), CART()])
+    assert "built again" in feeding.run([after(NOISE, Y, HALF).table], Context()).notes[0]
+
+
+def test_a_stream_with_a_partition_is_not_told_to_get_one():
+    for nodes in ((purest_branch(NOISE, HALF), C50()), (steered(HALF),)):
+        built = after(NOISE, Y, HALF, *nodes[:-1], nodes[-1].changed(cross_validate=True))
+        assert "Use the Testing figures" in built.notes[-1]
+
+
+def test_a_nugget_knows_its_training_part_after_a_select():
+    found = judged(NOISE, Y, HALF, SelectNode(condition="x0 > 0"), nugget(NOISE, HALF, C50()))
+    assert found.headline.records is Records.TESTING and "records of the first partition" in found.notes[0]
+
+
+def flags(rows, seed):
+    random = np.random.default_rng(seed)
+    x = random.random(rows) < 0.5
+    return pd.DataFrame(
+        {"x": np.where(x, "u", "v"), "y": np.where(x ^ (random.random(rows) < 0.05), "a", "b")}
+    )
+
+
+def test_new_records_are_not_taken_for_old_ones_by_chance():
+    frozen = nugget(flags(20_000, 0), C50())
+    assert not any(after(flags(100, seed), frozen).scorings[0].saw_some for seed in range(1, 20))
+    assert after(flags(20_000, 0)[:3000], frozen).scorings[0].saw_some
+
+
+def test_records_are_recognised_after_a_few_were_corrected():
+    corrected = NOISE.assign(y=NOISE.y.mask(NOISE.index < 6, "a"))
+    assert not corrected.equals(NOISE)
+    assert "learnt from some" in judged(corrected, Y, nugget(NOISE, C50())).notes[0]
+
+
+def test_the_least_error_of_a_pruning_curve_is_called_lucky():
+    built = after(NOISE, Y, CART())
+    *_, curve = pruning_curves(built.model, built.scorings[0].learnt_from, Task())
+    notes = (curve.trial_run(at, Task())[1].evaluations[0].notes for at in range(len(curve.stops)))
+    assert [at for at, each in enumerate(notes) if "partly luck" in each[-1]] == [curve.best]

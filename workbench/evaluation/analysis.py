@@ -117,8 +117,15 @@ def caveats(scoring: Scoring, target: Field, left_out: int, measured_on: set[Rec
     elif scoring.saw_some:
         notes.append(
             _(
-                "The model learnt from some of these records, so these figures flatter it. "
-                "Put the Partition node that it was built with before it."
+                "The model learnt from some of these records, so these figures flatter it. To test it, "
+                "score only new records, or, if it was built with a Partition node, put that node first."
+            )
+        )
+    elif scoring.saw_first_part:
+        notes.append(
+            _(
+                "The model learnt from records of the first partition, so those figures flatter it. "
+                "The others are fair if it saw none of their records."
             )
         )
     elif scoring.learnt_from is None:

@@ -39,9 +39,9 @@ def frozen_scoring(field: str, model: Model, table: Table) -> Scoring:
     records, _colon, rows = model.training_digest.partition(":")
     originals = _without_copies(table)
     if records != _records_digest(model, originals):
-        seen = _witnessed(model, table)
-        judged = seen & ~table.training_rows() if table.partitions() else seen
-        return Scoring(field, model, saw_some=bool(judged.any()))
+        seen = model.witnesses.among(table) if model.witnesses else np.zeros(len(table), bool)
+        saw_some = bool((seen & ~table.training_rows() if table.partitions() else seen).any())
+        return Scoring(field, model, saw_some=saw_some, saw_first_part=bool(seen.any()) and not saw_some)
     if rows == _rows_digest(np.ones(len(originals), bool)):
         return _refittable(field, model, table, keep_partition=False)
     if rows == _rows_digest(originals.training_rows()):
@@ -49,9 +49,9 @@ def frozen_scoring(field: str, model: Model, table: Table) -> Scoring:
     return Scoring(field, model, saw_some=True)
 
 
-def saw_any(scoring: Scoring, table: Table) -> bool:
+def saw_any(scoring: Scoring) -> bool:
     """Whether the model of this frozen scoring learnt from any of the table's records."""
-    return scoring.learnt_from is not None or scoring.saw_some or bool(_witnessed(scoring.model, table).any())
+    return scoring.learnt_from is not None or scoring.saw_some or scoring.saw_first_part
 
 
 def saw_held_out(model: Model, table: Table) -> bool:
@@ -62,10 +62,6 @@ def saw_held_out(model: Model, table: Table) -> bool:
     if scoring.learnt_from is not None:
         return not scoring.learnt_from.partitions()
     return scoring.saw_some or bool(model.witnesses and model.witnesses.are_held_out(table))
-
-
-def _witnessed(model: Model, table: Table) -> NDArray[np.bool_]:
-    return model.witnesses.among(table) if model.witnesses else np.zeros(len(table), bool)
 
 
 def _without_copies(table: Table) -> Table:

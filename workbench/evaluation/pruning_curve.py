@@ -98,7 +98,9 @@ class PruningCurve:
         note = _(
             "While you try sizes, only the training records are shown. The test figures return afterwards."
         )
-        evaluations = tuple(replace(each, notes=(note,)) for each in analysis.evaluations)
+        luck = _("The least of many errors is partly luck, so expect a higher error on new records.")
+        notes = (note, luck) if index == self.best and len(self.stops) > 1 else (note,)
+        evaluations = tuple(replace(each, notes=notes) for each in analysis.evaluations)
         return model, replace(analysis, evaluations=evaluations)
 
 

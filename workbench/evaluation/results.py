@@ -168,6 +168,8 @@ class Scoring:
     """Already measured, because the learner's settings asked for it."""
     saw_some: bool = False
     """The model was built, or edited by hand, on some of these records, but nothing says which."""
+    saw_first_part: bool = False
+    """Records that the model learnt from were found in the first partition, and in no other."""
 
 
 def _ratio(above: int, below: int) -> float | None:

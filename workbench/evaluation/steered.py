@@ -22,7 +22,13 @@ def fit_for_folds(learner: Learner) -> Fit:
     """A fold cannot make the choices of a hand again, and replaying them would give its targets away."""
 
     def refuse(table: Table, task: Task) -> Model:
-        raise steered_by_these_records()
+        if not table.partitions():
+            raise steered_by_these_records()
+        message = _(
+            "The tree was edited by hand with the training records in view, so folds of them cannot test it. "
+            "Use the Testing figures of an Analysis node instead."
+        )
+        raise WorkbenchError(message)
 
     return refuse if is_steered(learner) else learner.fit
 

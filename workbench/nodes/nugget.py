@@ -6,14 +6,14 @@ from typing import Annotated, ClassVar, Self
 
 from workbench.data.table import Table
 from workbench.evaluation.provenance import frozen_scoring, saw_any, saw_held_out
-from workbench.language import N_
+from workbench.language import N_, _
 from workbench.models.storage import AnyModel
 from workbench.nodes.scoring import ScoringNode, built_again, with_scores, without_its_nodes
 from workbench.settings import Shown
 from workbench.steps.recipe import prepared, raw_names, twins_in
 from workbench.steps.refitting import traced
 from workbench.steps.step import as_declared
-from workbench.stream.node import Context, Node, Palette, Result
+from workbench.stream.node import Context, Node, Result
 from workbench.task import Task
 
 
@@ -33,6 +33,10 @@ class NuggetNode(ScoringNode):
 
     _precedes_learner: bool = False
 
+    @property
+    def builds_models(self) -> bool:
+        return False
+
     def label(self) -> str:
         return self.model.name
 
@@ -42,9 +46,7 @@ class NuggetNode(ScoringNode):
     def ahead_of(self, downstream: Iterable[Node]) -> Self:
         later = list(downstream)
         node = super().ahead_of(later)
-        node._precedes_learner = any(
-            each.palette is Palette.MODELING and not isinstance(each, NuggetNode) for each in later
-        )
+        node._precedes_learner = any(each.builds_models for each in later)
         return node
 
     def fingerprint(self) -> str:
@@ -72,13 +74,21 @@ class NuggetNode(ScoringNode):
                 return built_again(self.model, ready, task).score(ready, task)
             return with_scores(ready, scored, names)
 
-        if (self._feeds_model or (self._precedes_learner and learnt)) and saw_any(scoring, table):
+        notes = []
+        if (self._feeds_model or (self._precedes_learner and learnt)) and saw_any(scoring):
             if saw_held_out(self.model, table):
                 passed_on = unspoilt(inputs, context.task)
+                if self._feeds_model:
+                    notes.append(
+                        _(
+                            "The model had learnt from test records, and a later model uses its predictions. "
+                            "So these come from a model that was built again on the training records."
+                        )
+                    )
             passed_on = traced(passed_on, inputs, unspoilt, learns=True)
         if lacks_nodes:
             scoring = replace(scoring, fit=None)
-        return Result(passed_on, self.model, scorings=(scoring,))
+        return Result(passed_on, self.model, notes=tuple(notes), scorings=(scoring,))
 
     def _prepared_as_here(self, table: Table, lacks_nodes: bool, task: Task) -> Table:
         """With what the nodes before it have learnt this time, in place of the model's own figures."""

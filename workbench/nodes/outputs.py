@@ -1,6 +1,6 @@
 """The nodes that show something."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, ClassVar
 
 import pydantic
@@ -46,6 +46,11 @@ class JudgingNode(OutputNode):
         """The branches, and the number of folds."""
         branches: list[Branch] = list(zip(inputs, context.input_scorings, strict=True))
         return branches, self.folds if self.cross_validate else 0
+
+
+def may_give_figures(nodes: Iterable[Node]) -> bool:
+    """Whether any builds or judges a model. Scoring, listing and exporting records test nothing."""
+    return any(each.builds_models or isinstance(each, JudgingNode) for each in nodes)
 
 
 class AnalysisNode(JudgingNode):

@@ -12,6 +12,7 @@ from workbench.evaluation.provenance import saw_held_out
 from workbench.evaluation.steered import is_steered, steered_by_these_records
 from workbench.language import _
 from workbench.models.model import Model
+from workbench.nodes.outputs import may_give_figures
 from workbench.stream.node import Node, Palette
 from workbench.task import Task
 
@@ -27,10 +28,13 @@ class ScoringNode(Node):
 
     def ahead_of(self, downstream: Iterable[Node]) -> Self:
         """Scores start with the role None, so they reach a later model only through a node that names one."""
-        later = [each for each in downstream if each.has_output or each.palette is Palette.MODELING]
+        later = list(downstream)
+        passing_on = (each for each in later if each.has_output or each.builds_models)
         node = self.model_copy()
-        node._feeds_model = any(each.palette is Palette.MODELING for each in later) and any(
-            _SCORE.match(name) for each in later for name in each.relies_on()
+        node._feeds_model = (
+            any(each.palette is Palette.MODELING for each in later)
+            and may_give_figures(later)
+            and any(_SCORE.match(name) for each in passing_on for name in each.relies_on())
         )
         return node
 
@@ -66,7 +70,8 @@ def built_again(model: Model, table: Table, task: Task) -> Model:
 
 def without_its_nodes(model: Model) -> WorkbenchError:
     message = _(
-        "The nodes that prepared the fields of “{model}” learnt from these records, so they cannot test "
-        "a later model. Put those nodes and the Type node before it, or give the later model its own branch."
+        "The nugget “{model}” passes on fields that were prepared or chosen using these records, so the "
+        "records cannot test a later model. Give the later model its own branch, or put the Type node "
+        "and the nodes that prepared those fields before the nugget."
     )
     return WorkbenchError(message.format(model=model.name))

@@ -9,7 +9,7 @@ import pydantic
 from workbench.data.table import Table
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _
-from workbench.nodes.outputs import JudgingNode
+from workbench.nodes.outputs import may_give_figures
 from workbench.nodes.preparation import PreparationNode, kept
 from workbench.settings import Frozen, Shown
 from workbench.steps.expressions import fields_named, rows_where
@@ -49,7 +49,7 @@ class SelectNode(PreparationNode):
         """Where the condition came from matters only while some of it stands, and a figure may follow."""
         if self.learnt_from is None or (
             any(clause in self.condition for clause in self.learnt_from.clauses)
-            and any(each.palette is Palette.MODELING or isinstance(each, JudgingNode) for each in downstream)
+            and may_give_figures(downstream)
         ):
             return self
         return self.model_copy(update={"learnt_from": None})
@@ -65,10 +65,21 @@ class SelectNode(PreparationNode):
             return result
         # Another tree has no such branch, so a fold cannot make this choice again.
         if self.learnt_from.witnesses.are_held_out(table):
-            message = _(
-                "A Select node's condition was learnt from these records, so they cannot test a model. "
-                "Put a Partition node before the tree that it came from, and generate the Select again."
-            )
-            raise WorkbenchError(message)
+            raise _learnt_from_held_out(table)
         assert result.table is not None
         return replace(result, table=self.learnt(result.table, inputs))
+
+
+def _learnt_from_held_out(table: Table) -> WorkbenchError:
+    if table.partitions() and table.withheld is not None:
+        message = _(
+            "A Select node's condition was learnt from the training records, so folds of them cannot test "
+            "a model. Use the Testing figures of an Analysis node instead."
+        )
+    else:
+        message = _(
+            "A Select node's condition was learnt from these records, so they cannot test a model. "
+            "Run the tree that it came from with a Partition node before it, generate the Select again, "
+            "and keep it after that Partition node."
+        )
+    return WorkbenchError(message)

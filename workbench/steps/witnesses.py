@@ -17,6 +17,9 @@ from workbench.libraries import pd
 from workbench.settings import Frozen
 
 _MOST_RECORDS = 256
+_LEAST_ODDS = 100
+_LEAST_UNCHANGED = 0.9
+_CHANCE_OF_A_CHANGE = 1e-3
 
 
 class Witnesses(Frozen):
@@ -40,14 +43,20 @@ class Witnesses(Frozen):
         return cls(fields=tuple(fields), rows=tuple(marks), marks=tuple(marks.values()))
 
     def among(self, table: Table) -> NDArray[np.bool_]:
-        """Which rows are witnesses. None is, if any of their row numbers leads to other values."""
+        """Which rows are witnesses. None is, unless their row numbers lead to the values of then."""
         if self.fields and all(name in table.schema for name in self.fields):
             rows = table.frame.index.isin(self.rows)
-            found = _marked(table.frame, np.flatnonzero(rows), self.fields)
-            matching = found.intersection(zip(self.rows, self.marks, strict=True))
-            if len(matching) == len(dict(found)):
+            if self._is_no_coincidence(_marked(table.frame, np.flatnonzero(rows), self.fields)):
                 return rows
         return np.zeros(len(table), bool)
+
+    def _is_no_coincidence(self, found: set[tuple[int, int]]) -> bool:
+        """Another file's records may match by chance, and a few of this one's may have been corrected."""
+        marks, present = np.array(self.marks, int), np.isin(self.rows, [row for row, _mark in found])
+        matches = np.array([each in found for each in zip(self.rows, self.marks, strict=True)], bool)[present]
+        by_chance = (marks[present, None] == marks).sum(axis=1) / (len(marks) + 1)
+        odds = np.where(matches, 1 / by_chance, _CHANCE_OF_A_CHANGE / (1 - by_chance))
+        return bool(np.log(odds).sum() >= np.log(_LEAST_ODDS) and matches.mean() >= _LEAST_UNCHANGED)
 
     def are_held_out(self, table: Table) -> bool:
         """Whether any is in the table's test part, or in the fold that it withholds."""

@@ -101,6 +101,11 @@ class Node(Settings):
         """For dialogs: a table with the fields that a run would give, or None if running is as cheap."""
         return None
 
+    @property
+    def builds_models(self) -> bool:
+        """Whether it learns a model from the records that come in."""
+        return self.palette is Palette.MODELING
+
     def label(self) -> str:
         """Its name on the canvas until the user gives it one."""
         return _(self.title)
