@@ -136,7 +136,7 @@ def zeros(rng, rows):
 def one_hot(rng, rows):
     """As `categories` with 25 levels, but each level is a field of 0 or 1."""
     table = categories(rng, rows, 25)
-    return pd.get_dummies(table.drop(columns="y")).assign(y=table["y"])
+    return pd.get_dummies(table.drop(columns="y"), dtype=int).assign(y=table["y"])
 
 
 SHAPES = {
