@@ -21,7 +21,9 @@ fit <- function(work) {
       trials = if (work == "c50-boost") 10 else 1, control = C50::C5.0Control(subset = FALSE)
     )
     clock <- as.numeric(sub(".*Time: ([0-9.]+) secs.*", "\\1", model$output))
-    return(c(min(max(in_c, clock - 0.05), clock + 0.05), max(model$size[1], 0, na.rm = TRUE)))
+    # The size as printed: the R package's own count includes empty leaves.
+    size <- regmatches(model$output, regexec("([0-9]+) +[0-9]+\\( *[0-9.]+%\\)", model$output))[[1]][2]
+    return(c(min(max(in_c, clock - 0.05), clock + 0.05), as.numeric(size)))
   }
   seconds <- system.time(model <- rpart(
     y ~ ., table, cp = 0, minsplit = 20, minbucket = 7, maxcompete = 0,
