@@ -114,6 +114,17 @@ def test_a_saved_model_predicts_the_same(estimator, seed, tmp_path):
     assert (pickle.loads(pickle.dumps(estimator)).predict(new) == estimator.predict(new)).all()
 
 
+@pytest.mark.parametrize("dtype", [object, "str", "string"])
+def test_strings_of_any_dtype_are_sorted_categories_and_are_left_as_they_were(dtype):
+    inputs = pd.DataFrame({"word": pd.Series(["z", "", "é", None, "B"] * 20, dtype=dtype)})
+    given = inputs.copy()
+    estimator = C50Classifier().fit(inputs, [0, 1, 0, 1, 1] * 20)
+    (field,) = estimator.model_.inputs
+    assert (field.values, field.missing_share) == (("", "B", "z", "é"), 0.2)
+    assert estimator.predict(inputs)[[0, 1, 2, 4]].tolist() == [0, 1, 0, 1]
+    pd.testing.assert_frame_equal(inputs, given)
+
+
 def test_a_fitted_estimator_prints_its_tree():
     estimator = C50Classifier()
     assert str(estimator) == "C50Classifier()"

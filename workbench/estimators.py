@@ -67,6 +67,9 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         parts: list[Any] = [frame.reset_index(drop=True), *added]
         frame = pd.concat(parts, axis="columns", ignore_index=True)
         frame.columns = pd.Index([*names, *(field.name for field in fields)], dtype="object")
+        for position, dtype in enumerate(dtypes):
+            if dtype.kind == "O" and dtype != "category":
+                frame.isetitem(position, _coded_if_text(frame[names[position]]))
         inputs = [
             field_of_numbers(name, dtype) or measure(frame[name])
             for name, dtype in zip(names, dtypes, strict=True)
@@ -185,6 +188,13 @@ def _as_frame(X: ArrayLike | pd.DataFrame, estimator: _TreeEstimator) -> pd.Data
     return pd.DataFrame(
         check_array(cells, dtype=None, ensure_all_finite=False, estimator=estimator), copy=False
     ).infer_objects()
+
+
+def _coded_if_text(column: pd.Series) -> Any:
+    """So that its strings are hashed once, and not for measuring and again for learning."""
+    if pd.api.types.infer_dtype(column, skipna=True) != "string":
+        return column
+    return pd.Categorical.from_codes(*pd.factorize(column, sort=True), validate=False)
 
 
 def _field_names(X: ArrayLike | pd.DataFrame, frame: pd.DataFrame) -> list[str]:

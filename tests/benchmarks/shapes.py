@@ -139,6 +139,14 @@ def one_hot(rng, rows):
     return pd.get_dummies(table.drop(columns="y"), dtype=int).assign(y=table["y"])
 
 
+def nominal(rng, rows):
+    """Twelve fields of 3 to 14 categories and nothing else, three classes."""
+    codes = {levels: rng.integers(0, levels, rows) for levels in range(3, 15)}
+    score = sum(rng.normal(size=levels)[codes[levels]] for levels in range(3, 9)) + rng.normal(size=rows) / 10
+    columns = {f"n{levels}": _nominal(codes[levels], levels) for levels in codes}
+    return pd.DataFrame(columns).assign(y=_classes(rng, score, 3))
+
+
 SHAPES = {
     shape.__name__: shape
     for shape in (
@@ -157,5 +165,6 @@ SHAPES = {
         narrow,
         zeros,
         one_hot,
+        nominal,
     )
 }

@@ -151,3 +151,34 @@ def test_impurity_splits(seed, measure, classes, gaps):
         assert model.split_field(node).name == next(
             name for name in scores if scores[name] > max(scores.values()) * (1 - 1e-9)
         )
+
+
+def assert_best_root_split(column, values, weights, measure, least):
+    settings = {"max_depth": 1, "min_parent": 2, "min_child": least, "pruning": "none"}
+    is_number = measure == "squares"
+    estimator = CARTRegressor(**settings) if is_number else CARTClassifier(impurity=measure, **settings)
+    target = values if is_number else pd.Categorical(values, ordered=True)
+    tree = estimator.fit(column.to_frame("x"), target, weights).model_.trees[0]
+    admissible = [side for side in two_way_splits(column) if least <= side.sum() <= len(side) - least]
+    best = max(impurity_drop(measure, values, weights, side) for side in admissible)
+    assert tree.nodes["score"][0] == pytest.approx(best)
+    assert tree.nodes["records"][1:].min() >= least
+
+
+@pytest.mark.parametrize("measure", ["gini", "twoing", "ordered"])
+@pytest.mark.parametrize(("levels", "least"), [(2, 1), (7, 1), (8, 55), (11, 1), (11, 55)])
+def test_every_division_of_many_levels_is_considered(measure, levels, least):
+    rng = np.random.default_rng(levels + least)
+    column = pd.Series(pd.Categorical(np.arange(120) * 7 % 120 * levels // 120))
+    assert_best_root_split(column, rng.integers(0, 4, 120), rng.uniform(0.5, 3, 120), measure, least)
+
+
+@pytest.mark.parametrize("measure", ["gini", "squares"])
+@pytest.mark.parametrize("threshold", [0, 1, 9])
+@pytest.mark.parametrize("least", [1, 120])
+def test_a_field_that_is_mostly_zero_is_cut_at_its_best(measure, threshold, least):
+    rng = np.random.default_rng(threshold)
+    column = pd.Series(rng.permutation(np.append(np.zeros(380), rng.uniform(0.1, 10, 120))))
+    values = ((column.to_numpy() > threshold) ^ (rng.random(500) < 0.05)).astype(int)
+    values = values + rng.normal(size=500) / 9 if measure == "squares" else values
+    assert_best_root_split(column, values, rng.uniform(0.5, 3, 500), measure, least)

@@ -105,7 +105,7 @@ def measure(column: pd.Series, level: Level | None = None, missing_codes: Iterab
         return field
     if len(field.values) == 2:
         return field.model_copy(update={"level": Level.FLAG})
-    ordered = is_category_type and column.cat.ordered
+    ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered
     return field.model_copy(update={"level": Level.ORDINAL if ordered else Level.NOMINAL})
 
 
@@ -127,7 +127,7 @@ def as_target(field: Field) -> Field:
 
 
 def storage_of(column: pd.Series) -> Storage:
-    cells = column.cat.categories if isinstance(column.dtype, pd.CategoricalDtype) else column
+    cells = column.dtype.categories if isinstance(column.dtype, pd.CategoricalDtype) else column
     storage = _STORAGE_OF_KIND.get(pd.api.types.infer_dtype(cells, skipna=True), Storage.TEXT)
     if storage is Storage.TIMESTAMP and pd.api.types.is_datetime64_dtype(column.dtype):
         known = column.dropna()

@@ -26,6 +26,8 @@ _WHOLE_WITH_DECIMALS = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
 
 def plain(value: object) -> Value:
     """A cell as a JSON value; a whole number is an int, and a date its ISO text."""
+    if type(value) is str:
+        return value
     if isinstance(value, np.datetime64):
         value = pd.Timestamp(value)
     elif isinstance(value, np.floating):
@@ -45,7 +47,7 @@ def plain(value: object) -> Value:
 
 def label(value: object) -> str:
     """How a category is written."""
-    return str(plain(value))
+    return value if type(value) is str else str(plain(value))
 
 
 def loose_label(value: object) -> str:
@@ -69,7 +71,7 @@ def positions(wanted: Sequence[object], among: Sequence[Value]) -> NDArray[np.in
 def distinct(column: pd.Series) -> tuple[NDArray[np.integer], list[object]]:
     """A code for each row, -1 where missing, and the value of each code."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.array.codes, list(column.dtype.categories)
+        return column.array.codes, column.dtype.categories.tolist()
     try:
         codes, found = pd.factorize(column)
     except TypeError:
@@ -77,7 +79,7 @@ def distinct(column: pd.Series) -> tuple[NDArray[np.integer], list[object]]:
             "The field “{name}” holds lists or other objects. Each cell must be a string or a number."
         )
         raise WorkbenchError(message.format(name=column.name)) from None
-    return codes, list(found.to_numpy() if found.dtype == np.float32 else found)
+    return codes, list(found.to_numpy()) if found.dtype == np.float32 else found.tolist()
 
 
 def category_codes(column: pd.Series, field: Field) -> NDArray[np.int32]:

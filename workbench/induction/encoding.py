@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from workbench.induction.dataset import CONTINUOUS, FIELD, Dataset
 from workbench.induction.instructions import prefetch
 from workbench.induction.kernel import kernel
-from workbench.induction.memory import filling, roomy
+from workbench.induction.memory import filling, sparse
 from workbench.induction.tree import Floats, Ints, Longs, Structs
 from workbench.task import Task
 from workbench.threads import batches, map_jobs
@@ -58,7 +58,7 @@ def encode(
     continuous = fields["kind"] == CONTINUOUS
     # Room for every value to be distinct; the pages that stay untouched cost no memory.
     fields["values"] = rows * (np.cumsum(continuous) - continuous)
-    values = roomy(float, rows * int(np.count_nonzero(continuous)))
+    values = sparse(float, rows * int(np.count_nonzero(continuous)))
 
     def encode_batch(batch: range) -> None:
         spare = filling(np.int64, rows)

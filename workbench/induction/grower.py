@@ -35,6 +35,9 @@ _MOST_COUNTS_AT_FIRST = 1 << 25  # the system may refuse a huge array even if it
 # Room is left for the copies that this many levels of splits would make.
 _LEVELS_OF_COPIES = 4
 
+Trim = Callable[[Draft], None]
+"""Cuts a grown draft back, before it is copied into a tree."""
+
 
 class _Room(NamedTuple):
     """How many times the usual room a tree gets."""
@@ -55,7 +58,9 @@ class Grower:
         self._room = _Room(copies=4 if dataset.fields["gaps"][dataset.usable].any() else 1)
         self._workspaces: dict[tuple[int, int, bool], Workspaces] = {}
 
-    def grow(self, method: Method, records: Structs, task: Task, depth: int = 0) -> Tree:
+    def grow(
+        self, method: Method, records: Structs, task: Task, depth: int = 0, trim: Trim | None = None
+    ) -> Tree:
         """A tree, or with a `depth` the branch that would grow there."""
 
         def roots(draft: Draft, workspaces: Workspaces) -> list[Job]:
@@ -63,7 +68,7 @@ class Grower:
                 return []
             return self.sprout(method, draft, workspaces, 0, records, depth)
 
-        return self.edit(method, None, records, roots, task)
+        return self.edit(method, None, records, roots, task, trim)
 
     def sprout(
         self,
@@ -86,6 +91,7 @@ class Grower:
         records: Structs,
         jobs: Callable[[Draft, Workspaces], list[Job]],
         task: Task,
+        trim: Trim | None = None,
     ) -> Tree:
         """Run jobs on a draft of the tree; should they run out of room, start again with more."""
         whole = float(records["weight"].sum()) * PROGRESS_UNIT or 1.0
@@ -98,6 +104,8 @@ class Grower:
                 draft.shared[HALT] = CANCELLED
                 raise
             if not draft.shared[HALT]:
+                if trim:
+                    trim(draft)
                 return finished(draft, self.dataset.fields["levels"])
             if draft.shared[HALT] != DRAFT_FULL:
                 room = room._replace(copies=4 * room.copies)

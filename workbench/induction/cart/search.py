@@ -7,7 +7,7 @@ then the side's mass, then its number of records.
 import numpy as np
 
 from workbench.induction.cart.method import GINI, TWOING
-from workbench.induction.instructions import LANES, fused, lowest_bit
+from workbench.induction.instructions import LANES, fused
 from workbench.induction.kernel import helper
 from workbench.induction.lists import POSITION
 from workbench.induction.tree import Floats, Ints, Longs
@@ -15,10 +15,9 @@ from workbench.induction.wide import add_to_lane, repeated, sum_in_lane
 from workbench.induction.workspace import Positions
 
 # Rows of `Search.totals`.
-WHOLE, KNOWN, LOW, AXIS, NEXT_AXIS = 0, 1, 2, 3, 4
+WHOLE, KNOWN, LOW, AXIS, NEXT_AXIS, PARTIAL = 0, 1, 2, 3, 4, 5
 
 TIE = 1 + 1e-11
-MOST_LEVELS_TO_ENUMERATE = 16
 
 
 @helper
@@ -37,6 +36,12 @@ def imbalance(measure: int, low: Floats, known: Floats, columns: int) -> float:
 
 
 @helper
+def most_over_gini(measure: int, classes: int) -> float:
+    """How many times Gini's imbalance this measure's can be."""
+    return 1.0 if measure == GINI else classes / 2
+
+
+@helper
 def split_score(measure: int, low: Floats, known: Floats, columns: int) -> float:
     """The drop in impurity times mass."""
     sides = low[columns] * (known[columns] - low[columns])
@@ -49,8 +54,16 @@ def best_cut_of_numbers(
 ) -> tuple[int, float]:
     """By least squares, or Gini for two classes. Returns the last low entry, or -1, and the score."""
     best, low, excess, mean = -1, 0.0, 0.0, total / known
-    bar = to_beat * TIE / known
-    for rank in range(len(entries) - least):
+    bar, first = to_beat * TIE / known, 0
+    if len(entries) and entries[0] ^ entries[2 * len(entries) // 3] <= POSITION:
+        # Most records share the least value, such as 0: come to the last of them from the other end.
+        first, low = len(entries), known
+        while first == len(entries) or entries[0] ^ entries[first] > POSITION:
+            first -= 1
+            position = entries[first] & POSITION
+            low -= mass[position]
+            excess -= amount[position] - mean * mass[position]
+    for rank in range(first & POSITION, len(entries) - least):
         position = entries[rank] & POSITION
         low += mass[position]
         excess += amount[position] - mean * mass[position]
@@ -86,7 +99,7 @@ def best_cut_of_classes(
         sums[label], pulls[label] = 0.0, -2 * totals[KNOWN, label] / known
         purity += (totals[KNOWN, label] / known) ** 2
     # The running sums lose digits to cancellation, so they are given the benefit of the doubt.
-    purity, scale = purity + 1e-9, known * (1.0 if measure == GINI else classes / 2)
+    purity, scale = purity + 1e-9, known * most_over_gini(measure, classes)
     best, low, squares, products, scored_low, scored_root = -1, 0.0, 0.0, 0.0, 0.0, 0.0
     slope, offset, lanes = purity + to_beat / scale, to_beat / scale * known, repeated(0)
     for rank in range(len(entries) - least):
@@ -136,34 +149,6 @@ def best_run(
             score = split_score(measure, low, known, columns)
             if score > to_beat * TIE:
                 best, to_beat = taken, score
-    return best, to_beat
-
-
-@helper
-def best_subset(
-    table: Floats,
-    order: Longs,
-    count: int,
-    measure: int,
-    classes: int,
-    totals: Floats,
-    least: int,
-    to_beat: float,
-) -> tuple[int, float]:
-    """Try every division, in Gray code order. Returns a bit for each level set apart, and the score."""
-    stride, low, known, best, apart = classes + 2, totals[LOW], totals[KNOWN], 0, 0
-    for column in range(stride):
-        low[column] = 0.0
-    for division in range(1, 1 << (count - 1)):
-        moved = lowest_bit(division)
-        apart ^= 1 << moved
-        sign = 1.0 if apart >> moved & 1 else -1.0
-        for column in range(stride):
-            low[column] += sign * table[(order[moved] * stride + column) & POSITION]
-        if least <= low[classes + 1] <= known[classes + 1] - least:
-            score = split_score(measure, low, known, classes)
-            if score > to_beat * TIE:
-                best, to_beat = apart, score
     return best, to_beat
 
 

@@ -6,16 +6,15 @@ from workbench.induction import subtree
 from workbench.induction.cart.method import GINI, CartMethod
 from workbench.induction.cart.search import (
     KNOWN,
-    MOST_LEVELS_TO_ENUMERATE,
     TIE,
     WHOLE,
     best_cut_of_classes,
     best_cut_of_numbers,
     best_run,
-    best_subset,
     rank_levels,
     route_levels,
 )
+from workbench.induction.cart.subsets import MOST_LEVELS_TO_ENUMERATE, best_subset
 from workbench.induction.cart.surrogates import add_surrogates
 from workbench.induction.dataset import CONTINUOUS, NOMINAL, ORDERED, Data
 from workbench.induction.division import apply_split, apply_test
@@ -180,7 +179,9 @@ def offer_splits(
                 continue
             taken, apart = 0, 0
             if field["kind"] == NOMINAL and columns > 2 and count <= MOST_LEVELS_TO_ENUMERATE:
-                apart, score = best_subset(table, order, count, measure, columns, totals, least, to_beat)
+                apart, score = best_subset(
+                    table, order, count, measure, columns, totals, search.sides, least, to_beat
+                )
             else:
                 if field["kind"] == NOMINAL:
                     rank_levels(table, order, count, columns, totals, search.sides[0])

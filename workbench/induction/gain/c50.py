@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from workbench.induction.gain.boosting import Boosting
 from workbench.induction.gain.method import BY_LEVEL, C50, GROUPED, GainMethod
 from workbench.induction.grower import Grower
 from workbench.induction.pruning import tidy
-from workbench.induction.pruning.error_based import collapsed, prune_by_error
+from workbench.induction.pruning.error_based import collapse, collapsed, prune_by_error
 from workbench.induction.pruning.whole_tree import budget_of, prune_globally
 from workbench.induction.rules.building import RuleOptions, rules_from
 from workbench.induction.rules.rule_set import RuleSet
@@ -99,7 +100,7 @@ class Builder:
         return Grower(self.dataset.restricted(usable if is_lifted else usable & ~is_many_valued(records)))
 
     def _grown(self, grower: Grower, method: GainMethod, weights: Floats, task: Task) -> Tree:
-        return collapsed(grower.grow(method, self.dataset.records(weights), task), method, self.levels)
+        return grower.grow(method, self.dataset.records(weights), task, trim=partial(collapse, method))
 
     def _pruned(
         self, grower: Grower, method: GainMethod, tree: Tree, weights: Floats, regrows: bool, task: Task

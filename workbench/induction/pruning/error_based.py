@@ -9,6 +9,7 @@ from workbench.induction.dataset import RECORD, Data
 from workbench.induction.division import apply_test, divide_records, plan_division
 from workbench.induction.draft import (
     HALT,
+    NODES_USED,
     PROGRESS,
     PROGRESS_UNIT,
     WORKSPACE_FULL,
@@ -66,12 +67,14 @@ def prune_by_error(
     return grower.edit(method, tree, records, root, task)
 
 
+def collapse(method: GainMethod, draft: Draft) -> None:
+    """Drop the splits that leave as many errors as there were."""
+    used = int(draft.shared[NODES_USED])
+    _collapse(draft.nodes, 0, 0, method.program == C50, np.empty(used, np.int32), filling(float, used, 3))
+
+
 def collapsed(tree: Tree, method: GainMethod, levels: Ints) -> Tree:
-    """Without the splits that leave as many errors as there were."""
-    draft = prunable(tree)
-    _collapse(
-        draft.nodes, 0, 0, method.program == C50, np.empty(len(tree), np.int32), np.empty((len(tree), 3))
-    )
+    collapse(method, draft := prunable(tree))
     return finished(draft, levels)
 
 
