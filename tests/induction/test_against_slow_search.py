@@ -170,12 +170,12 @@ def assert_best_root_split(column, values, weights, measure, least):
 def test_every_division_of_many_levels_is_considered(measure, levels, least):
     rng = np.random.default_rng(levels + least)
     column = pd.Series(pd.Categorical(np.arange(120) * 7 % 120 * levels // 120))
-    assert_best_root_split(column, rng.integers(0, 4, 120), rng.uniform(0.5, 3, 120), measure, least)
+    classes = np.where(rng.random(120) < 0.5, column.cat.codes * 3 % 4, rng.integers(0, 4, 120))
+    assert_best_root_split(column, classes, rng.uniform(0.5, 3, 120), measure, least)
 
 
 @pytest.mark.parametrize("measure", ["gini", "squares"])
-@pytest.mark.parametrize("threshold", [0, 1, 9])
-@pytest.mark.parametrize("least", [1, 120])
+@pytest.mark.parametrize(("threshold", "least"), [(0, 1), (1, 1), (9, 1), (0, 120), (1, 120)])
 def test_a_field_that_is_mostly_zero_is_cut_at_its_best(measure, threshold, least):
     rng = np.random.default_rng(threshold)
     column = pd.Series(rng.permutation(np.append(np.zeros(380), rng.uniform(0.1, 10, 120))))

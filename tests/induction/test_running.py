@@ -112,7 +112,9 @@ def test_a_change_of_pruning_reuses_the_grown_tree_and_other_changes_the_sorted_
     for owner, name in (Grower, "grow"), (encoding, "encode"):
         real = getattr(owner, name)
         monkeypatch.setattr(
-            owner, name, lambda *arguments, real=real, name=name: calls.append(name) or real(*arguments)
+            owner,
+            name,
+            lambda *given, real=real, name=name, **named: calls.append(name) or real(*given, **named),
         )
     inputs, target = mixed(9, 2000)
     table = table_of(inputs, target)
