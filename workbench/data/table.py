@@ -35,7 +35,13 @@ class Applied:
 
     step: FittedStep
     read: pd.DataFrame | None = None
-    """The columns as the step found them, for as long as row numbers still lead there."""
+    """The columns as the step found them, for as long as the table's records can be traced there."""
+
+    def following(self, rows: NDArray[np.bool_] | NDArray[np.integer]) -> Applied:
+        """For the table's records at these rows. Where row numbers repeat, only position tells them apart."""
+        if self.read is None or self.read.index.is_unique:
+            return self
+        return Applied(self.step, self.read.iloc[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +127,8 @@ class Table:
 
     def take(self, rows: NDArray[np.bool_] | NDArray[np.integer]) -> Table:
         """The rows picked by a mask or by position."""
-        return replace(self, frame=self.frame.iloc[rows])
+        recipe = tuple(applied.following(rows) for applied in self.recipe)
+        return replace(self, frame=self.frame.iloc[rows], recipe=recipe)
 
     def with_fields(self, *fields: Field) -> Table:
         return replace(self, schema=self.schema.updated(*fields))
@@ -155,8 +162,18 @@ def no_target() -> WorkbenchError:
     return WorkbenchError(_("No field is the target. In a Type node, give one field the role Target."))
 
 
+def identities(index: pd.Index) -> pd.MultiIndex:
+    """Records that a Merge multiplied share a row number, and are told apart by their order."""
+    return pd.MultiIndex.from_arrays([index, index.to_series().groupby(level=0).cumcount()])
+
+
 def by_row_number(column: pd.Series, index: pd.Index) -> pd.Series:
     """The column's values for the records with these row numbers; missing for those that it lacks."""
     if column.index.equals(index):
         return column
-    return (column if column.index.is_unique else column[~column.index.duplicated()]).reindex(index)
+    if column.index.is_unique:
+        return column.reindex(index)
+    known = identities(column.index)
+    own = known.get_indexer(identities(index))
+    first = known.get_indexer(pd.MultiIndex.from_arrays([index, np.zeros(len(index), np.int64)]))
+    return column.reset_index(drop=True).reindex(np.where(own < 0, first, own)).set_axis(index)

@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 
 from workbench.data.fields import Field
 from workbench.data.partition import DEFAULT_SEED, deal
-from workbench.data.table import Table, by_row_number
+from workbench.data.table import Table, by_row_number, identities
 from workbench.errors import WorkbenchError
 from workbench.evaluation.figures import Truth
 from workbench.evaluation.results import Confusion, Errors, Fit, Part, Records
 from workbench.language import _
-from workbench.libraries import pd
 from workbench.models.model import Estimate, Model, Prediction
 from workbench.steps.moments import mean_and_spread
 from workbench.steps.recipe import needed, steps_of
@@ -67,7 +66,7 @@ class Folds:
             again = again.with_column(records.schema[self._target.name], classes.array)
         held_out = again.take(np.isin(again.row_numbers, withheld))
         # A Select node that tests a learnt value may have let other records through this time.
-        found = _identities(records.take(rows)).get_indexer(_identities(held_out))
+        found = identities(records.frame.index[rows]).get_indexer(identities(held_out.frame.index))
         training = replace(again.take(again.training_rows()), withheld=None)
         return Fold(training, held_out.take(found >= 0), np.flatnonzero(rows)[found[found >= 0]])
 
@@ -137,12 +136,6 @@ def not_possible(reason: object) -> str:
 
 def too_few_records() -> WorkbenchError:
     return WorkbenchError(_("There are too few records to cross-validate."))
-
-
-def _identities(table: Table) -> pd.MultiIndex:
-    """Records that a Merge multiplied share a row number, and are told apart by their order."""
-    index = table.frame.index
-    return pd.MultiIndex.from_arrays([index, index.to_series().groupby(level=0).cumcount()])
 
 
 def as_estimate(part: Part) -> Estimate:

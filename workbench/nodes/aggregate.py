@@ -83,8 +83,8 @@ class AggregateNode(PreparationNode, AimedNode):
         def remake(again: Sequence[Table], task: Task) -> Table:
             # A group is known by its first record, even if the groups before it come out otherwise.
             remade, new_groups = self._aggregated(again[0], task)
-            firsts = again[0].frame.index[np.unique(new_groups, return_index=True)[1]]
-            known = by_row_number(group_of, firsts).to_numpy(np.float64)
+            firsts = np.unique(new_groups, return_index=True)[1]
+            known = by_row_number(group_of, again[0].frame.index).to_numpy(np.float64)[firsts]
             index = np.where(np.isnan(known), len(made) + np.arange(len(known)), known).astype(np.int64)
             return replace(remade, frame=remade.frame.set_axis(index))
 

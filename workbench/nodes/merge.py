@@ -208,7 +208,7 @@ class MergeNode(PreparationNode, AimedNode):
                 changed += names.values()
             frames.append(frame.reset_index(drop=True))
             recipe += [
-                Applied(step, applied.read if side == main else None)
+                _carried(applied, positions[main], index) if side == main else Applied(step)
                 for applied, step in zip(table.recipe, steps_of(table), strict=True)
                 if all(names.get(name, name) == name for name in (step.name, *step.reads))
             ]
@@ -219,6 +219,13 @@ class MergeNode(PreparationNode, AimedNode):
             Schema(fields.values()), frame.set_axis(index), tuple(recipe), balanced=inputs[main].balanced
         )
         return with_remeasured_fields(made, changed), notes
+
+
+def _carried(applied: Applied, positions: Positions, index: pd.Index) -> Applied:
+    """As `Applied.following`, but a merged record may have no position."""
+    if applied.read is None or applied.read.index.is_unique:
+        return applied
+    return Applied(applied.step, applied.read.reset_index(drop=True).reindex(positions).set_axis(index))
 
 
 def _is_picked_by(telling: set[str], table: Table, keys: list[str]) -> bool:

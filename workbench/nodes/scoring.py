@@ -50,6 +50,11 @@ def with_scores(table: Table, scored: Table, names: Iterable[str]) -> Table:
     return table
 
 
+def with_same_scores(table: Table, scored: Table, model: Model, names: Iterable[str], task: Task) -> Table:
+    """For a table that was made again. The model is asked only if row numbers cannot tell records apart."""
+    return with_scores(table, scored if scored.frame.index.is_unique else model.score(table, task), names)
+
+
 def built_again(model: Model, table: Table, task: Task) -> Model:
     """From this table's training records. Its inputs stay, unless a node before it may have chosen them."""
     target = table.schema[model.target.name]
