@@ -125,6 +125,12 @@ def test_strings_of_any_dtype_are_sorted_categories_and_are_left_as_they_were(dt
     pd.testing.assert_frame_equal(inputs, given)
 
 
+def test_a_large_leaf_with_a_few_errors_is_listed_before_a_tiny_pure_one():
+    inputs = pd.DataFrame({"kind": ["tiny"] * 3 + ["other"] * 50 + ["large"] * 200})
+    tree = C45Classifier().fit(inputs, ["a"] * 3 + ["b"] * 60 + ["a"] * 190)
+    assert [rule.cover for rule in tree.model_.rules().rules] == [200, 3, 50]
+
+
 def test_a_fitted_estimator_prints_its_tree():
     estimator = C50Classifier()
     assert str(estimator) == "C50Classifier()"

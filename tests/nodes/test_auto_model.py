@@ -54,7 +54,10 @@ def test_the_luck_of_the_best_is_allowed_for():
     best, expected = np.mean([best_and_expected(noise(60, 4, seed=seed), "y") for seed in range(12)], axis=0)
     assert 0.45 < expected < 0.53 < 0.55 < best
     best, expected = best_and_expected(customers(1000), "buys")
-    assert best - 0.02 < expected < best + 0.005
+    assert best - 0.02 < expected <= best
+    for seed in range(6):
+        best, expected = best_and_expected(customers(100, seed), "buys")
+        assert expected <= best
 
 
 def test_the_testing_partition_plays_no_part():

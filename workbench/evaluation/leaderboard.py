@@ -147,7 +147,10 @@ def compare(
     if len(losses) < 2:
         return standings
     loss = _loss_of_the_pick(np.array([losses[place] for place in sorted(losses)]))
-    return replace(standings, expected=1 - loss if standings.by_class else loss**0.5 * unit)
+    # Resampling has noise of its own, but the pick's luck cannot be bad on average.
+    scores = [each.measures.score for each in entries if each.measures]
+    expected = min(1 - loss, max(scores)) if standings.by_class else max(loss**0.5 * unit, min(scores))
+    return replace(standings, expected=expected)
 
 
 def _loss_of_the_pick(tallies: Floats) -> float:

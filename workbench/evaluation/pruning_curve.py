@@ -98,10 +98,13 @@ class PruningCurve:
         note = _(
             "While you try sizes, only the training records are shown. The test figures return afterwards."
         )
-        luck = _("The least of many errors is partly luck, so expect a higher error on new records.")
-        notes = (note, luck) if index == self.best and len(self.stops) > 1 else (note,)
+        notes = (note, *self.cautions(index))
         evaluations = tuple(replace(each, notes=notes) for each in analysis.evaluations)
         return model, replace(analysis, evaluations=evaluations)
+
+    def cautions(self, index: int) -> list[str]:
+        luck = _("The least of many errors is partly luck, so expect a higher error on new records.")
+        return [luck] if index == self.best and len(self.stops) > 1 else []
 
 
 def pruning_curves(model: TreeModel, table: Table, task: Task) -> Iterator[PruningCurve]:

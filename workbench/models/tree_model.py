@@ -193,9 +193,9 @@ class TreeModel(Model):
             )
         confidence = tree.counts[leaves, labels] / weights
         lift = confidence / np.maximum(tree.counts[0, labels] / tree.nodes["weight"][0], 1e-300)
-        columns = (
-            each[np.lexsort((-confidence, labels))].tolist() for each in (leaves, weights, confidence, lift)
-        )
+        # So that a pure leaf of two records does not come before a nearly pure one of hundreds.
+        order = np.lexsort((-(tree.counts[leaves, labels] + 1) / (weights + 2), labels))
+        columns = (each[order].tolist() for each in (leaves, weights, confidence, lift))
         return tuple(
             Rule(paths[leaf], self.prediction(leaf, trial), weight, share, times, leaf)
             for leaf, weight, share, times in zip(*columns, strict=True)

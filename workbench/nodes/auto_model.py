@@ -165,5 +165,5 @@ def _remark(entry: Entry, standings: Standings) -> str:
         return _("{done} of {folds} folds").format(done=entry.folds_done, folds=standings.folds)
     is_best, is_simplest = entry is standings.ranked[0], entry is standings.simplest
     if is_best:
-        return _("best, and simplest") if is_simplest else _("best")
+        return _("best; no smaller model comes close") if is_simplest else _("best")
     return _("simplest of the best") if is_simplest else ""

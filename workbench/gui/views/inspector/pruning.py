@@ -181,7 +181,7 @@ class PruningPage(QWidget):
         self.title.setText(title if is_between else f"{title} · {stop.notch.text}")
         moving = _("The slider cuts the grown tree back by cost-complexity instead. Move it to try a size.")
         self.figures.setText(moving if is_between else _figures(curve, index))
-        self.remark.setText(_remark(curve))
+        self.remark.setText(_remark(curve, index))
         self.chart.show_chart(pruning_chart(curve, index))
         self.best.setEnabled(curve.best is not None)
         self.simplest.setEnabled(curve.best is not None)
@@ -219,7 +219,7 @@ def _figures(curve: PruningCurve, index: int) -> str:
     return f"{text} · {validation_title(curve)}: {show(stop.validated)} ± {show(stop.standard_error)}"
 
 
-def _remark(curve: PruningCurve) -> str:
+def _remark(curve: PruningCurve, index: int) -> str:
     parts = [
         _("Only training records are used, and shown while you try a size; the test partition stays unseen.")
     ]
@@ -233,4 +233,4 @@ def _remark(curve: PruningCurve) -> str:
         parts.append(_("Every setting gives the same tree."))
     elif is_steered(curve.model.learner):
         parts.append(_("The folds leave your edits out, since you made them with these records in view."))
-    return " ".join(parts)
+    return " ".join([*parts, *curve.cautions(index)])
