@@ -94,7 +94,7 @@ class CartExplainer(Explainer):
         tally, names = self.scene.by_branch(split), self.scene.branch_names(split)
         rows = self._rows(tally)[:2]
         known, scores = rows.sum(axis=0), np.zeros(1)
-        score_cuts(self._measure, rows, known, scores)
+        score_cuts(self._measure, rows[:1], known, scores)
         score = float(self.scene.offers["gain"][field] if split == self._splits[field] else scores[0])
         if not self.scene.dataset.classes:
             steps, drop = self._variance_steps(tally, names)
