@@ -20,6 +20,8 @@ TRAINING, TESTING, VALIDATION = "1_Training", "2_Testing", "3_Validation"
 
 T = TypeVar("T")
 RowNumbers = NDArray[np.int64]
+Rows = NDArray[np.bool_] | NDArray[np.integer]
+"""A mask, or positions."""
 Remake = Callable[[Sequence["Table"], Task], "Table"]
 
 
@@ -34,14 +36,26 @@ class Applied:
     """One line of a recipe."""
 
     step: FittedStep
-    read: pd.DataFrame | None = None
-    """The columns as the step found them, for as long as the table's records can be traced there."""
+    read: Callable[[], pd.DataFrame] | None = None
+    """Gives the columns as the step found them, for as long as the table's records can be traced there.
 
-    def following(self, rows: NDArray[np.bool_] | NDArray[np.integer]) -> Applied:
-        """For the table's records at these rows. Where row numbers repeat, only position tells them apart."""
-        if self.read is None or self.read.index.is_unique:
-            return self
-        return Applied(self.step, self.read.iloc[rows])
+    It has a row for each record that went through the step, under that record's position.
+    """
+    moves: tuple[Rows, ...] = ()
+    """The rows that were picked since, in turn. The position -1 is a record from another input."""
+
+    def following(self, rows: Rows) -> Applied:
+        return self if self.read is None else Applied(self.step, self.read, (*self.moves, rows))
+
+    def found(self) -> pd.DataFrame:
+        """As `read`, but under the positions that the records have now."""
+        assert self.read is not None
+        frame = self.read()
+        for rows in self.moves:
+            before = np.flatnonzero(rows) if rows.dtype == bool else rows
+            places = frame.index.get_indexer(pd.Index(before))
+            frame = frame.iloc[places[places >= 0]].set_axis(np.flatnonzero(places >= 0))
+        return frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +85,10 @@ class Table:
     """Whether training records were copied or dropped. A copy has its original's row number."""
     withheld: RowNumbers | None = None
     """While a table is made again for a fold: the records that nothing may learn from."""
-    told_apart_by: tuple[str, ...] = ()
-    """The fields in which records of one row number differed before balancing: those are no copies."""
+    own_identities: NDArray[np.int64] | None = None
+    """Set where a Merge or an Append may have made several records of one row number."""
+    shifts: tuple[int, ...] = (0,)
+    """What Appends have added to the row numbers of the tables that it was made from."""
     _derived: dict[str, tuple[Hashable, Any]] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -85,6 +101,11 @@ class Table:
     @property
     def row_numbers(self) -> RowNumbers:
         return self.frame.index.to_numpy(np.int64)
+
+    @property
+    def identities(self) -> NDArray[np.int64]:
+        """Equal only for a record and its balancing copies, and the same when the table is made again."""
+        return self.row_numbers if self.own_identities is None else self.own_identities
 
     @property
     def target(self) -> Field:
@@ -117,18 +138,16 @@ class Table:
         """The rows that count in a figure: all but the copies that balancing made."""
         if not self.balanced:
             return np.ones(len(self), bool)
-        columns = [self.frame[name] for name in self.told_apart_by if name in self.schema]
-        records = pd.MultiIndex.from_arrays([self.frame.index, *columns]) if columns else self.frame.index
-        return ~(records.duplicated() & self.training_rows())
+        return ~(pd.Index(self.identities).duplicated() & self.training_rows())
 
     def learning_rows(self) -> NDArray[np.bool_]:
         """The rows that a step learns from: training rows, each once."""
         return self.training_rows() & self.originals()
 
-    def take(self, rows: NDArray[np.bool_] | NDArray[np.integer]) -> Table:
-        """The rows picked by a mask or by position."""
+    def take(self, rows: Rows) -> Table:
         recipe = tuple(applied.following(rows) for applied in self.recipe)
-        return replace(self, frame=self.frame.iloc[rows], recipe=recipe)
+        identities = None if self.own_identities is None else self.own_identities[rows]
+        return replace(self, frame=self.frame.iloc[rows], recipe=recipe, own_identities=identities)
 
     def with_fields(self, *fields: Field) -> Table:
         return replace(self, schema=self.schema.updated(*fields))
@@ -162,18 +181,21 @@ def no_target() -> WorkbenchError:
     return WorkbenchError(_("No field is the target. In a Type node, give one field the role Target."))
 
 
-def identities(index: pd.Index) -> pd.MultiIndex:
-    """Records that a Merge multiplied share a row number, and are told apart by their order."""
-    return pd.MultiIndex.from_arrays([index, index.to_series().groupby(level=0).cumcount()])
+def first_places(known: NDArray[np.int64], wanted: NDArray[np.int64]) -> NDArray[np.intp]:
+    """Where each wanted number first stands among the known, or -1."""
+    index = pd.Index(known)
+    firsts = np.flatnonzero(~index.duplicated())
+    return np.append(firsts, -1).take(index[firsts].get_indexer(pd.Index(wanted)))
 
 
-def by_row_number(column: pd.Series, index: pd.Index) -> pd.Series:
-    """The column's values for the records with these row numbers; missing for those that it lacks."""
-    if column.index.equals(index):
-        return column
-    if column.index.is_unique:
-        return column.reindex(index)
-    known = identities(column.index)
-    own = known.get_indexer(identities(index))
-    first = known.get_indexer(pd.MultiIndex.from_arrays([index, np.zeros(len(index), np.int64)]))
-    return column.reset_index(drop=True).reindex(np.where(own < 0, first, own)).set_axis(index)
+def carried_over(column: pd.Series, source: Table, again: Table, or_sibling: bool = False) -> pd.Series:
+    """The source's column, for the records of the same table made again.
+
+    A record that the source lacks gets a missing value or, with `or_sibling`, one of its row number.
+    """
+    if np.array_equal(source.identities, again.identities):
+        return column.set_axis(again.frame.index)
+    places = first_places(source.identities, again.identities)
+    if or_sibling and (lost := places < 0).any():
+        places[lost] = first_places(source.row_numbers, again.row_numbers[lost])
+    return column.reset_index(drop=True).reindex(places).set_axis(again.frame.index)

@@ -14,6 +14,7 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.branches import Branch, entrants
 from workbench.evaluation.cross_validation import cross_validate, not_possible
 from workbench.evaluation.figures import Truth
+from workbench.evaluation.provenance import parts_when_built
 from workbench.evaluation.results import Analysis, Evaluation, Part, Records, Scoring
 from workbench.language import _, ngettext
 from workbench.steps.step import as_declared
@@ -65,14 +66,10 @@ def rows_by_records(table: Table, scoring: Scoring) -> dict[Records, NDArray[np.
     if learnt_from is None:
         named = _RECORDS_OF_PART | {TRAINING: Records.FIRST_PART}
         return {named[name]: rows for name, rows in table.partitions().items()} or {Records.ALL: everything}
-    parts = learnt_from.partitions()
-    if not parts:
+    if not learnt_from.partitions():
         return {Records.TRAINING: everything}
-    now, then = table.frame.index, learnt_from.frame.index
-    return {
-        _RECORDS_OF_PART[name]: rows if now.equals(then) else now.isin(then[rows])
-        for name, rows in parts.items()
-    }
+    parts = parts_when_built(table, learnt_from, scoring.model.target)
+    return {_RECORDS_OF_PART[name]: rows for name, rows in parts.items()} or {Records.ALL: everything}
 
 
 def _evaluate(table: Table, scoring: Scoring, folds: int, task: Task) -> Evaluation:

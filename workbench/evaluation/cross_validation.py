@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from workbench.data.fields import Field
 from workbench.data.partition import DEFAULT_SEED, deal
-from workbench.data.table import Table, by_row_number, identities
+from workbench.data.table import Table, carried_over, first_places
 from workbench.errors import WorkbenchError
 from workbench.evaluation.figures import Truth
 from workbench.evaluation.results import Confusion, Errors, Fit, Part, Records
@@ -38,8 +38,7 @@ class Folds:
 
     def __init__(self, table: Table, target: Field, folds: int, task: Task, seed: int = DEFAULT_SEED) -> None:
         self._table, self._target = table, target
-        whole = unbalanced(table, task)
-        self._classes = whole.frame[target.name]
+        self._whole = whole = unbalanced(table, task)
         training = whole.training_rows()
         usable = training & Truth.of(whole.frame[target.name], target).known
         self.records = whole if usable.all() else whole.take(usable)
@@ -62,13 +61,13 @@ class Folds:
         again = refitted(self._table, withheld, task)
         if any(step.learnt for step in needed(steps_of(again), [self._target.name])):
             # Classes made by binning state the problem, so every fold is judged on the same ones.
-            classes = by_row_number(self._classes, again.frame.index)
+            classes = carried_over(self._whole.frame[self._target.name], self._whole, again, or_sibling=True)
             again = again.with_column(records.schema[self._target.name], classes.array)
-        held_out = again.take(np.isin(again.row_numbers, withheld))
         # A Select node that tests a learnt value may have let other records through this time.
-        found = identities(records.frame.index[rows]).get_indexer(identities(held_out.frame.index))
+        places = first_places(again.identities, records.identities[rows])
+        found = np.append(np.isin(again.row_numbers, withheld), False)[places]
         training = replace(again.take(again.training_rows()), withheld=None)
-        return Fold(training, held_out.take(found >= 0), np.flatnonzero(rows)[found[found >= 0]])
+        return Fold(training, again.take(places[found]), np.flatnonzero(rows)[found])
 
     def predicted(
         self, fit: Fit, task: Task, probabilities: bool = False

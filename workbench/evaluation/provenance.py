@@ -6,12 +6,13 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.data.fields import Role, Schema
+from workbench.data.fields import Field, Role, Schema
 from workbench.data.table import Table
-from workbench.data.values import category_codes, numbers
+from workbench.data.values import category_codes, column_values, numbers
 from workbench.errors import WorkbenchError
 from workbench.evaluation.results import Scoring
 from workbench.evaluation.steered import fit_for_folds
+from workbench.libraries import pd
 from workbench.models.model import Model
 from workbench.steps.recipe import needed
 from workbench.steps.witnesses import Witnesses
@@ -62,6 +63,26 @@ def saw_held_out(model: Model, table: Table) -> bool:
     if scoring.learnt_from is not None:
         return not scoring.learnt_from.partitions()
     return scoring.saw_some or bool(model.witnesses and model.witnesses.are_held_out(table))
+
+
+def parts_when_built(table: Table, learnt_from: Table, target: Field) -> dict[str, NDArray[np.bool_]]:
+    """Which rows of a later table were in each part when the model was built; empty if nothing tells."""
+    parts, then = learnt_from.partitions(), learnt_from.row_numbers
+    if np.array_equal(table.row_numbers, then):
+        return parts
+    outcomes = pd.MultiIndex.from_arrays([then, column_values(learnt_from.frame[target.name], target)])
+    outcomes_now = column_values(table.frame[target.name], target)
+    for shift in table.shifts:
+        now = table.frame.index - shift
+        shared = now.isin(then)
+        # Row numbers that lead to other targets belong to another input, or to groups.
+        if (
+            shared.any()
+            and pd.MultiIndex.from_arrays([now[shared], outcomes_now[shared]]).isin(outcomes).all()
+        ):
+            return {name: now.isin(then[rows]) for name, rows in parts.items()}
+    field = learnt_from.schema.with_role(Role.PARTITION)[-1]
+    return Table(Schema([field]), table.frame).partitions() if field.name in table.schema else {}
 
 
 def _without_copies(table: Table) -> Table:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from workbench.data.fields import Field, Level, Schema, Storage
 from workbench.data.profile import measure, remeasured
-from workbench.data.table import Applied, Table, by_row_number
+from workbench.data.table import Applied, Table, carried_over
 from workbench.data.values import numbers
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _, ngettext
@@ -78,13 +78,13 @@ class AggregateNode(PreparationNode, AimedNode):
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         (table,) = inputs
         made, groups = self._aggregated(table, context.task)
-        group_of = pd.Series(groups, table.frame.index)
+        group_of = pd.Series(groups)
 
         def remake(again: Sequence[Table], task: Task) -> Table:
             # A group is known by its first record, even if the groups before it come out otherwise.
             remade, new_groups = self._aggregated(again[0], task)
             firsts = np.unique(new_groups, return_index=True)[1]
-            known = by_row_number(group_of, again[0].frame.index).to_numpy(np.float64)[firsts]
+            known = carried_over(group_of, table, again[0], or_sibling=True).to_numpy(np.float64)[firsts]
             index = np.where(np.isnan(known), len(made) + np.arange(len(known)), known).astype(np.int64)
             return replace(remade, frame=remade.frame.set_axis(index))
 

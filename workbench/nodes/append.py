@@ -1,11 +1,15 @@
 """The Append node: the records of several tables, one below the other."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from functools import partial
 from itertools import combinations
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, cast
 
 import numpy as np
 import pydantic
+from numpy.typing import NDArray
 
 from workbench.data.fields import Field, Level, Role, Schema
 from workbench.data.profile import measure, remeasured
@@ -14,9 +18,10 @@ from workbench.language import N_, _
 from workbench.libraries import pd
 from workbench.nodes.preparation import PreparationNode, check_new, few
 from workbench.settings import Shown
-from workbench.steps.columns import sort_of, stacked
-from workbench.steps.recipe import steps_of, twins_in
+from workbench.steps.columns import blanked, sort_of, stacked
+from workbench.steps.recipe import steps_of, twin_lines
 from workbench.steps.refitting import traced
+from workbench.steps.step import Step
 from workbench.stream.node import Context, Palette, Result
 from workbench.task import Task
 
@@ -47,12 +52,19 @@ class AppendNode(PreparationNode):
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         starts = _starts(inputs)
-        made, notes = self._appended(inputs, starts, context.task)
+        # Made again, an input may have records that it lacks now, with the row numbers of the next one.
+        overlaps = len(set(starts)) < len(starts) or any(
+            table.making or table.own_identities is not None for table in inputs
+        )
+        made, notes = self._appended(inputs, starts, overlaps, context.task)
+
+        def remake(again: Sequence[Table], task: Task) -> Table:
+            return self._appended(again, starts, overlaps, task)[0]
 
         def trace(rows: RowNumbers) -> list[RowNumbers]:
             return [rows - start for start in starts]
 
-        made = traced(made, inputs, lambda again, task: self._appended(again, starts, task)[0], trace=trace)
+        made = traced(made, inputs, remake, trace=trace)
         sizes = " + ".join(f"{len(table):,}" for table in inputs)
         return Result(
             made, notes=(*few(notes), _("{sizes} = {count:,} records.").format(sizes=sizes, count=len(made)))
@@ -74,7 +86,9 @@ class AppendNode(PreparationNode):
                 lines.setdefault(name, [None] * len(inputs))[side] = field
         return lines
 
-    def _appended(self, inputs: Sequence[Table], starts: RowNumbers, task: Task) -> tuple[Table, list[str]]:
+    def _appended(
+        self, inputs: Sequence[Table], starts: RowNumbers, overlaps: bool, task: Task
+    ) -> tuple[Table, list[str]]:
         columns, fields, notes = {}, [], []
         for name, line in self._lined_up(inputs).items():
             task.check()
@@ -99,11 +113,49 @@ class AppendNode(PreparationNode):
             columns[self.tag] = pd.Series(numbers, name=check_new(self.tag, Schema(fields)))
             fields.append(measure(columns[self.tag], Level.NOMINAL).model_copy(update={"role": Role.NONE}))
         first, *rest = (table.frame.index + int(start) for table, start in zip(inputs, starts, strict=True))
-        steps = steps_of(inputs[0])
-        twins = (twins_in(table, steps) for table in inputs[1:])
-        recipe = tuple(Applied(step) for step, *others in zip(steps, *twins, strict=True) if all(others))
         frame = pd.DataFrame(columns, copy=False).set_axis(first.append(rest))
-        return Table(Schema(fields), frame, recipe, balanced=any(table.balanced for table in inputs)), notes
+        made = Table(
+            Schema(fields),
+            frame,
+            _common_recipe(inputs),
+            balanced=any(table.balanced for table in inputs),
+            own_identities=_identities(inputs) if overlaps else None,
+            shifts=tuple(
+                sorted(
+                    {
+                        int(start) + shift
+                        for table, start in zip(inputs, starts, strict=True)
+                        for shift in table.shifts
+                    }
+                )
+            ),
+        )
+        return made, notes
+
+
+def _identities(inputs: Sequence[Table]) -> NDArray[np.int64]:
+    return np.concatenate([table.identities * len(inputs) + side for side, table in enumerate(inputs)])
+
+
+def _common_recipe(inputs: Sequence[Table]) -> tuple[Applied, ...]:
+    """The steps that every input has been through."""
+    steps, starts = steps_of(inputs[0]), np.cumsum([0, *(len(table) for table in inputs[:-1])])
+    recipe = []
+    for step, *twins in zip(steps, *(twin_lines(table, steps) for table in inputs), strict=True):
+        if len(lines := list(filter(None, twins))) == len(inputs):
+            traceable = all(line.read for line in lines)
+            recipe.append(Applied(step, partial(_all_read, lines, starts) if traceable else None))
+    return tuple(recipe)
+
+
+def _all_read(lines: Sequence[Applied], starts: RowNumbers) -> pd.DataFrame:
+    """Without missing codes, since each input may have its own."""
+    frames = []
+    for line, start in zip(lines, starts, strict=True):
+        found, sources = line.found(), Schema(cast(Step, line.step).sources)
+        columns = {name: blanked(found[name], sources[name]) for name in sources.names if name in found}
+        frames.append(pd.DataFrame(columns, found.index).set_axis(found.index + int(start)))
+    return pd.concat(frames)
 
 
 def _starts(inputs: Sequence[Table]) -> RowNumbers:
@@ -132,9 +184,11 @@ def _share_records(first: Table, second: Table) -> bool:
     taken = (table.frame.loc[shared, names] for table in (first, second))
     one, other = (each if each.index.is_unique else each[~each.index.duplicated()] for each in taken)
     # A Select may have left the two with different lists of categories.
-    return one.equals(other) or all(
-        one[name].astype(object).equals(other[name].astype(object)) for name in names
-    )
+    agrees = (name for name in names if one[name].astype(object).equals(other[name].astype(object)))
+    if first.own_identities is None and second.own_identities is None:
+        return one.equals(other) or len(list(agrees)) == len(names)
+    # Records of one row number agree only in the fields of the source record that they were made from.
+    return one.equals(other) or any(one[name].nunique() > 1 or len(shared) == 1 for name in agrees)
 
 
 def _pooled(like: Field, line: list[Field | None], inputs: Sequence[Table]) -> Field | None:

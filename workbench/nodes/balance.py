@@ -89,7 +89,7 @@ class BalanceNode(PreparationNode, AimedNode):
             message = _("{group}: {before:,} → {after:,} training records")
             notes.append(message.format(group=name, before=len(rows), after=wanted))
         made = table.take(np.repeat(np.arange(len(table)), times))
-        made = replace(made, balanced=True, told_apart_by=_varying_within_row_numbers(table))
+        made = replace(made, balanced=True)
         made = made if times.all() else with_remeasured_fields(made, made.schema.names)
         return Result(traced(made, inputs, self.remake, balances=True), notes=few(notes))
 
@@ -113,12 +113,3 @@ class BalanceNode(PreparationNode, AimedNode):
             free, rows = free & ~meets, np.flatnonzero(meets)
             groups.append((directive.condition, rows, round(len(rows) * directive.factor)))
         return groups
-
-
-def _varying_within_row_numbers(table: Table) -> tuple[str, ...]:
-    """An Append or a Merge can make several records from one of the source."""
-    if table.frame.index.is_unique:
-        return ()
-    _numbers, firsts, places = np.unique(table.row_numbers, return_index=True, return_inverse=True)
-    frame, leaders = table.frame, firsts[places]
-    return tuple(name for name in table.schema.names if not frame[name].equals(frame[name].iloc[leaders]))

@@ -18,7 +18,7 @@ from workbench.nodes.preparation import PreparationNode
 from workbench.nodes.scoring import built_again
 from workbench.settings import Shown
 from workbench.steps.kinds import Rename
-from workbench.steps.step import as_source
+from workbench.steps.step import applied_to, as_source
 from workbench.stream.node import Context, Palette, Result
 from workbench.task import Task
 
@@ -134,7 +134,7 @@ def _renaming(renamed: list[tuple[Field, str]], table: Table) -> tuple[Applied, 
     for field, name in renamed:
         source, read = as_source(field), table.frame[[field.name]]
         if field.name in taken:
-            first.append(Applied(Rename(name=f"{field.name} → {name}", sources=(source,)), read))
+            first.append(applied_to(Rename(name=f"{field.name} → {name}", sources=(source,)), read))
             source = source.model_copy(update={"name": first[-1].step.name})
-        then.append(Applied(Rename(name=name, sources=(source,)), read))
+        then.append(applied_to(Rename(name=name, sources=(source,)), read))
     return (*first, *then)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import count
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -10,7 +11,7 @@ import numpy as np
 import pydantic
 
 from workbench.data.fields import Field, Role, Schema
-from workbench.data.table import Applied, RowNumbers, Table
+from workbench.data.table import Applied, Table
 from workbench.data.values import Positions, label
 from workbench.errors import WorkbenchError
 from workbench.language import N_, _, ngettext
@@ -19,9 +20,10 @@ from workbench.nodes.preparation import AimedNode, PreparationNode, few, with_re
 from workbench.settings import Shown
 from workbench.steps.columns import stacked
 from workbench.steps.joining import Join, Match, is_untouched, key_codes, match, picked
+from workbench.steps.numbering import Numbering
 from workbench.steps.recipe import steps_of
-from workbench.steps.refitting import partitioned, traced
-from workbench.steps.step import made_from_target
+from workbench.steps.refitting import partitioned, traced, unbalanced
+from workbench.steps.step import Step, made_from_target
 from workbench.stream.node import Context, Node, Palette, Result
 from workbench.task import Task
 
@@ -80,27 +82,19 @@ class MergeNode(PreparationNode, AimedNode):
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
         keys = self._keys(inputs)
-        positions, notes = self._matched(inputs, keys, context.task)
+        codes = _codes(inputs, keys)
+        positions, notes = self._matched(inputs, keys, codes, context.task)
         main = self._main(inputs)
-        spare = int(inputs[main].frame.index.max()) + 1 if len(inputs[main]) else 0
-        made, renamed = self._merged(inputs, keys, positions, main, spare)
+        numbering = Numbering.of(inputs, codes, main)
+        made, renamed = self._merged(inputs, keys, positions, numbering)
 
         def remake(again: Sequence[Table], task: Task) -> Table:
-            return self._merged(again, keys, self._matched(again, keys, task)[0], main, spare)[0]
+            return self._merged(again, keys, self._positions(again, keys, task), numbering)[0]
 
-        index, behind = made.frame.index, [table.frame.index for table in inputs]
-
-        def trace(rows: RowNumbers) -> list[RowNumbers]:
-            chosen = index.isin(rows)
-            # A record that many share, such as a region's, belongs to no one fold.
-            return [
-                rows
-                if side == main
-                else np.setdiff1d(picked(own.to_numpy(), at[chosen]), picked(own.to_numpy(), at[~chosen]))
-                for side, (own, at) in enumerate(zip(behind, positions, strict=True))
-            ]
-
-        made = traced(made, inputs, remake, trace=trace)
+        # A record that balancing dropped comes back when it is held out, and so do its partners.
+        whole = [unbalanced(table, context.task) for table in inputs]
+        paired = self._positions(whole, keys, context.task) if made.balanced else positions
+        made = traced(made, inputs, remake, trace=partial(numbering.behind, whole, paired))
         if made.partitions() and any(table.making and not table.partitions() for table in inputs):
             made = partitioned(made, lambda table: table, context.task)
         total = ngettext("The result has {count:,} record.", "The result has {count:,} records.", len(made))
@@ -138,11 +132,13 @@ class MergeNode(PreparationNode, AimedNode):
 
         return 0 if self.join == "anti" else max(range(len(inputs)), key=claim)
 
+    def _positions(self, inputs: Sequence[Table], keys: list[str], task: Task) -> list[Positions]:
+        return self._matched(inputs, keys, _codes(inputs, keys), task)[0]
+
     def _matched(
-        self, inputs: Sequence[Table], keys: list[str], task: Task
+        self, inputs: Sequence[Table], keys: list[str], codes: list[Positions], task: Task
     ) -> tuple[list[Positions], list[str]]:
         """For each input, where each merged record comes from; and the report."""
-        codes = key_codes(inputs, keys) if keys else [np.arange(len(table)) for table in inputs]
         positions, left = list[Positions](), codes[0]
         notes = [_("Matched by: {names}.").format(names=", ".join(keys))] if keys and not self.by else []
         for side in range(1, len(inputs)):
@@ -175,18 +171,14 @@ class MergeNode(PreparationNode, AimedNode):
         return notes or [_("Each record of {own} matches one of {other}.").format(own=left, other=right)]
 
     def _merged(
-        self, inputs: Sequence[Table], keys: list[str], positions: list[Positions], main: int, spare: int
+        self, inputs: Sequence[Table], keys: list[str], positions: list[Positions], numbering: Numbering
     ) -> tuple[Table, list[str]]:
         untouched = [is_untouched(at, len(table)) for at, table in zip(positions, inputs, strict=True)]
-        index = inputs[main].frame.index
-        if not untouched[main]:
-            numbers = picked(inputs[main].row_numbers, positions[main])
-            numbers[numbers < 0] = spare + np.arange(np.count_nonzero(numbers < 0))
-            index = pd.Index(numbers, copy=False)
+        main = numbering.main
         taken = {name for table in inputs for name in table.schema.names}
         telling = {key for table in inputs for key in self.telling_fields(table).intersection(keys)}
         fields: dict[str, Field] = {}
-        frames, recipe, notes, changed = [], list[Applied](), [], list[str]()
+        frames, new_names, notes, changed = [], [], [], list[str]()
         for side, table in enumerate(inputs[:1] if self.join == "anti" else inputs):
             names = {name: name for name in table.schema.names if not (side and name in keys)}
             for name in (name for name in names if name in fields):
@@ -207,25 +199,52 @@ class MergeNode(PreparationNode, AimedNode):
                 frame = frame.reindex(positions[side]) if has_gaps else frame.take(positions[side])
                 changed += names.values()
             frames.append(frame.reset_index(drop=True))
-            recipe += [
-                _carried(applied, positions[main], index) if side == main else Applied(step)
-                for applied, step in zip(table.recipe, steps_of(table), strict=True)
-                if all(names.get(name, name) == name for name in (step.name, *step.reads))
-            ]
+            new_names.append(names)
         frame = pd.concat(frames, axis="columns")
         for key in keys if (positions[0] < 0).any() else ():
             frame[key] = _from_any_input(inputs, key, positions).array
         made = Table(
-            Schema(fields.values()), frame.set_axis(index), tuple(recipe), balanced=inputs[main].balanced
+            Schema(fields.values()),
+            frame.set_axis(numbering.index(inputs, positions)),
+            _recipe(inputs, new_names, positions),
+            balanced=any(table.balanced for table in inputs),
+            own_identities=numbering.identities(inputs, positions),
+            shifts=inputs[main].shifts,
         )
         return with_remeasured_fields(made, changed), notes
 
 
-def _carried(applied: Applied, positions: Positions, index: pd.Index) -> Applied:
-    """As `Applied.following`, but a merged record may have no position."""
-    if applied.read is None or applied.read.index.is_unique:
-        return applied
-    return Applied(applied.step, applied.read.reset_index(drop=True).reindex(positions).set_axis(index))
+def _codes(inputs: Sequence[Table], keys: list[str]) -> list[Positions]:
+    return key_codes(inputs, keys) if keys else [np.arange(len(table)) for table in inputs]
+
+
+def _recipe(
+    inputs: Sequence[Table], new_names: list[dict[str, str]], positions: list[Positions]
+) -> tuple[Applied, ...]:
+    """The inputs' steps, each once, and without those that would pass for another input's."""
+    steps = [steps_of(table) for table in inputs]
+    owners = {new: side for side, names in enumerate(new_names) for new in names.values()}
+    recipe, carried = list[Applied](), dict[str, list[Step]]()
+    for side, (table, names) in enumerate(zip(inputs, new_names, strict=False)):
+        earlier, lost = {name: list(each) for name, each in carried.items()}, set[str]()
+        for applied, step in zip(table.recipe, steps[side], strict=True):
+            if step in earlier.get(step.name, ()):  # it stands before a fork
+                earlier[step.name].remove(step)
+                continue
+            owner = owners.get(step.name, side)
+            is_shared = owner != side and step in steps[owner]
+            is_anothers = (step.name in earlier and owners.get(step.name) != side) or (
+                owner != side and step.name not in table.schema and not is_shared
+            )
+            is_renamed = any(names.get(name, name) != name for name in (step.name, *step.reads))
+            if is_anothers or is_renamed or lost.intersection(step.reads):
+                lost.add(step.name)
+            else:
+                lost.discard(step.name)
+                line = inputs[owner].recipe[steps[owner].index(step)] if is_shared else applied
+                recipe.append(line.following(positions[owner if is_shared else side]))
+                carried.setdefault(step.name, []).append(step)
+    return tuple(recipe)
 
 
 def _is_picked_by(telling: set[str], table: Table, keys: list[str]) -> bool:

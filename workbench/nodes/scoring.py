@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 
 from workbench.data.fields import Role
 from workbench.data.profile import as_target
-from workbench.data.table import Table, by_row_number
+from workbench.data.table import Table, carried_over
 from workbench.errors import WorkbenchError
 from workbench.evaluation.provenance import saw_held_out
 from workbench.evaluation.steered import is_steered, steered_by_these_records
@@ -45,14 +45,9 @@ class ScoringNode(Node):
 def with_scores(table: Table, scored: Table, names: Iterable[str]) -> Table:
     """The table with these fields of the same records."""
     for name in names:
-        column = by_row_number(scored.frame[name], table.frame.index)
+        column = carried_over(scored.frame[name], scored, table)
         table = table.with_column(scored.schema[name], column.array)
     return table
-
-
-def with_same_scores(table: Table, scored: Table, model: Model, names: Iterable[str], task: Task) -> Table:
-    """For a table that was made again. The model is asked only if row numbers cannot tell records apart."""
-    return with_scores(table, scored if scored.frame.index.is_unique else model.score(table, task), names)
 
 
 def built_again(model: Model, table: Table, task: Task) -> Model:

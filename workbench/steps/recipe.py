@@ -1,12 +1,16 @@
 """Giving a table the fields that a model's steps make, without doing anything twice."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar, cast
 
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.data.fields import Schema
 from workbench.data.profile import glance
-from workbench.data.table import Applied, Table, by_row_number
-from workbench.steps.step import Bench, Step
+from workbench.data.table import Applied, Table
+from workbench.steps.step import Bench, Step, as_declared
 from workbench.task import Task
 
 S = TypeVar("S", bound=Step)
@@ -67,13 +71,13 @@ def prepared(table: Table, steps: Sequence[Step], names: Iterable[str], task: Ta
     }
     for_good = [other for applied, other in twins.items() if applied.read is None]
     work, result = _rewound(table, twins, raw_names(to_apply, names)), Bench(table)
-    for done, step in enumerate(to_apply):
+    for done, (step, twin) in enumerate(zip(to_apply, twin_lines(table, to_apply), strict=True)):
         task.report(done / len(to_apply))
         overwrites = step.name in step.reads and step.name in work.fields
         if overwrites and any(_are_twins(step, other) for other in for_good):
             work.applied.append(Applied(step))
         elif all(name in work.fields for name in step.reads):
-            work.apply(step, task)
+            work.apply(step, task, _passed_through(twin, len(table)))
         elif overwrites:  # left as it is, the field would pass for one that had been through the step
             del work.fields[step.name]
             result.fields.pop(step.name, None)
@@ -104,10 +108,20 @@ def _are_twins(step: Step, other: Step) -> bool:
 
 def twins_in(table: Table, steps: Iterable[Step]) -> list[Step | None]:
     """For each step, its twin in the table's recipe, if it has one."""
-    own = _by_name(steps_of(table))
-    return [
-        next((other for other in own.get(step.name, ()) if _are_twins(step, other)), None) for step in steps
-    ]
+    return [cast(Step, line.step) if line else None for line in twin_lines(table, steps)]
+
+
+def twin_lines(table: Table, steps: Iterable[Step]) -> list[Applied | None]:
+    """As `twins_in`, as lines of the recipe. Steps that are twins of each other are paired in order."""
+    own: dict[str, list[Applied]] = {}
+    for line in table.recipe:
+        own.setdefault(line.step.name, []).append(line)
+    found, taken = list[Applied | None](), set[Applied | None]()
+    for step in steps:
+        twins = [line for line in own.get(step.name, ()) if _are_twins(step, cast(Step, line.step))]
+        found.append(min(twins, key=taken.__contains__, default=None))
+        taken.add(found[-1])
+    return found
 
 
 def _by_name(steps: Iterable[Step]) -> dict[str, list[Step]]:
@@ -117,12 +131,26 @@ def _by_name(steps: Iterable[Step]) -> dict[str, list[Step]]:
     return found
 
 
-def _rewound(table: Table, twins: Iterable[Applied], raw: Iterable[str]) -> Bench:
+def _passed_through(line: Applied | None, records: int) -> NDArray[np.bool_] | None:
+    """Which records went through the step, unless all did: those that a later Merge added did not."""
+    if line is None or line.read is None or len(found := line.found()) == records:
+        return None
+    return np.isin(np.arange(records), found.index)
+
+
+def _rewound(table: Table, twins: Mapping[Applied, Step], raw: Iterable[str]) -> Bench:
     """The table with the raw fields as the first of the twins found them."""
-    bench, wanted = Bench(table), set(raw)
-    for applied in twins:
-        for name, column in applied.read.items() if applied.read is not None else ():
-            if name in wanted and name not in bench.written:
-                column = by_row_number(column, table.frame.index)
-                bench.put(table.schema[str(name)] if name in table.schema else glance(column), column)
+    bench, written = Bench(table), {applied.step.name for applied in table.recipe}
+    wanted = set(raw)
+    for applied, step in twins.items():
+        if applied.read is None or not (names := wanted.intersection(step.reads)):
+            continue
+        found = applied.found()
+        if len(found) < len(table):  # a key has values for the records that a Merge added, too
+            names = {name for name in names if name in written or name not in table.schema}
+        found = found.reindex(range(len(table))).set_axis(table.frame.index)
+        for name in names.intersection(found):
+            field = table.schema[name] if name in table.schema else glance(found[name])
+            bench.put(as_declared(field, Schema(step.sources)), found[name])
+            wanted.remove(name)
     return bench

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.data.fields import Role
-from workbench.data.table import TRAINING, Making, Remake, RowNumbers, Table, by_row_number
+from workbench.data.table import TRAINING, Making, Remake, RowNumbers, Table, carried_over
 from workbench.steps.kinds import Bin
 from workbench.steps.recipe import steps_of
 from workbench.task import Task
@@ -26,7 +26,7 @@ def traced(
     """The table, knowing how to make itself again if anything on its way has learnt from records."""
     if not (learns or balances or any(table.making for table in inputs)):
         return replace(made, making=None) if made.making else made
-    sources = tuple(table.making or Table(table.schema, table.frame, table.recipe) for table in inputs)
+    sources = tuple(table.making or replace(table, withheld=None) for table in inputs)
     return replace(made, making=Making(sources, remake, trace, balances))
 
 
@@ -55,9 +55,8 @@ def partitioned(table: Table, divide: Callable[[Table], Table], task: Task) -> T
     def remake(inputs: Sequence[Table], task: Task) -> Table:
         divided = divide(inputs[0])
         # A record that was not there to be divided has been learnt from.
-        index = divided.frame.index
-        column = by_row_number(parts, index)
-        if (unseen := ~index.isin(parts.index)).any():
+        column = carried_over(parts, whole, divided, or_sibling=True)
+        if (unseen := ~divided.frame.index.isin(parts.index)).any():
             column = column.mask(unseen, TRAINING)
         return divided.with_column(field, column.array)
 

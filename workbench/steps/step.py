@@ -6,6 +6,9 @@ from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from workbench.data.fields import Field, Role, Schema
 from workbench.data.profile import remeasured, screened
 from workbench.data.table import Applied, Table
@@ -63,7 +66,8 @@ class Bench:
     def put(self, field: Field, column: pd.Series) -> None:
         self.fields[field.name], self.written[field.name] = field, column
 
-    def apply(self, step: Step, task: Task) -> None:
+    def apply(self, step: Step, task: Task, rows: NDArray[np.bool_] | None = None) -> None:
+        """Records that are not among the rows get a missing value."""
         task.check()
         frame = self._table.frame
         schema = Schema(self.fields[name] for name in (*step.reads, step.name) if name in self.fields)
@@ -71,6 +75,8 @@ class Bench:
         read = pd.DataFrame({name: column.array for name, column in columns.items()}, frame.index, copy=False)
         declared = tuple(as_declared(field, schema) for field in step.sources)
         column = step.model_copy(update={"sources": declared}).values(read, task).rename(step.name)
+        if rows is not None:
+            column = column.where(rows)
         field = step.described(column, schema)
         telling = [schema[name] for name in step.reads if tells_target(schema[name])]
         if step.name in schema:  # an input may be filled in by a model, though not by the target itself
@@ -78,7 +84,7 @@ class Bench:
         if telling:
             field = made_from_target(field)
         self.put(field, column)
-        self.applied.append(Applied(step, read))
+        self.applied.append(applied_to(step, read, rows))
 
     def finished(self) -> Table:
         table, schema = self._table, Schema(self.fields.values())
@@ -89,6 +95,11 @@ class Bench:
         if new := {name: values for name, values in columns.items() if name not in table.schema}:
             frame = pd.concat([frame, pd.DataFrame(new, frame.index, copy=False)], axis="columns")
         return replace(table, schema=schema, frame=frame, recipe=(*table.recipe, *self.applied))
+
+
+def applied_to(step: Step, read: pd.DataFrame, rows: NDArray[np.bool_] | None = None) -> Applied:
+    """The line of a recipe for a step that read these columns, at these rows or at all."""
+    return Applied(step, lambda: read.reset_index(drop=True).iloc[slice(None) if rows is None else rows])
 
 
 def as_source(field: Field) -> Field:
