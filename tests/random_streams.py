@@ -116,7 +116,9 @@ class Planner:
         end = self.prepared(self.plan.add(target("buys"), end) if typed else end, 2)
         if self.random.random() < 0.2:
             end = self.forked(end)
-        for joint in self.random.permutation([*KEYS, "append", "totals"])[: self.random.integers(4)]:
+        for joint in self.random.permutation([*KEYS, "append", "append", "totals"])[
+            : self.random.integers(4)
+        ]:
             end = self.prepared(self.appended(end) if joint == "append" else self.merged(end, str(joint)), 3)
         if self.random.random() < 0.1:
             end = self.prepared(self.grouped(end), 2)
@@ -153,7 +155,7 @@ class Planner:
 
     def appended(self, end):
         branches = [self.plan.add(self.moving(self.plan.result(line=end).table), end) for _side in range(2)]
-        return self.plan.add(AppendNode(tag="#input"), *branches)
+        return self.plan.add(AppendNode(tag=f"#input {end}"), *branches)
 
     def prepared(self, end, most):
         for _count in range(self.random.integers(most + 1)):
@@ -173,7 +175,7 @@ class Planner:
 
     def moving(self, table):
         name = self.number(table)
-        middle = np.nan_to_num(table.frame[name].quantile(0.7))
+        middle = np.nan_to_num(table.frame[name].quantile(0.7)) + 1e-6  # no record sits on the threshold
         return self.pick(
             [
                 SelectNode(condition=f'"{name}" > {middle}', mode="discard"),

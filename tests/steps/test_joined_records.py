@@ -11,6 +11,7 @@ from workbench.data.table import TESTING, TRAINING
 from workbench.nodes.aggregate import AggregateNode
 from workbench.nodes.append import AppendNode
 from workbench.nodes.balance import BalanceNode
+from workbench.nodes.binning import BinningNode
 from workbench.nodes.derive import DeriveNode
 from workbench.nodes.filler import FillerNode
 from workbench.nodes.filter import FilterNode
@@ -22,6 +23,8 @@ from workbench.nodes.registry import MODELING_NODES
 from workbench.nodes.select import SelectNode
 from workbench.nodes.type import FieldEdit, TypeNode
 from workbench.steps.recipe import steps_of
+from workbench.steps.refitting import refitted
+from workbench.task import Task
 
 CART, LINEAR = MODELING_NODES["cart"](pruning="none"), MODELING_NODES["linear"]()
 BY_ID = MergeNode(by=("id",))
@@ -70,6 +73,34 @@ def test_a_test_record_that_balancing_had_dropped_teaches_its_partners_nothing()
     table = joined(branches, BY_ID, PartitionNode()).table
     tested = table.frame["id"][table.partitions()[TESTING]]
     assert steps_of(table)[0].value == pytest.approx(amounts.amount[~amounts.id.isin(tested)].mean())
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_record_that_comes_again_in_a_second_append_keeps_one_row_number(order):
+    plan, data = (
+        Plan(),
+        {"old": customers(30, 0).assign(id=range(30)), "new": customers(20, 1).assign(id=range(30, 50))},
+    )
+    old, new = plan.add("old"), plan.add("new")
+    plan.add(AppendNode(), *(plan.add(AppendNode(), old, new), new)[::order])
+    table = plan.result(data=data).table
+    assert len(table) == 70
+    assert table.frame.index.tolist() == table.frame["id"].tolist()
+
+
+def test_a_nugget_knows_its_records_in_the_second_input_of_an_append():
+    nugget = NuggetNode(model=after(customers(100, 0), target("buys"), CART).model)
+    branches = [(customers(60, 1),), (customers(100, 0),)]
+    assert joined(branches, AppendNode(), nugget).scorings[0].saw_some
+
+
+def test_groups_by_bins_keep_their_row_numbers_when_the_cuts_move():
+    bins = BinningNode(fields=("x0",), method="count")
+    groups = after(noise(100, 1), bins, AggregateNode(by=("x0_BIN", "y"))).table
+    again = refitted(groups, groups.row_numbers[4::5], Task())
+    assert again.frame["Record_Count"].tolist() != groups.frame["Record_Count"].tolist()
+    before, now = (set(each.frame[["x0_BIN", "y"]].itertuples()) for each in (groups, again))
+    assert now <= before
 
 
 def scored(rows, seed):

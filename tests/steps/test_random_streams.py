@@ -1,5 +1,7 @@
 """What must hold of any stream, checked by the labels of its source records."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -59,7 +61,7 @@ def check_made_again_alike(plan):
     pd.testing.assert_frame_equal(again.frame.astype(object), table.frame.astype(object))
 
 
-def check_row_numbers_lead_to_the_same_customers(plan):
+def check_records_keep_their_row_numbers(plan):
     table = plan.result().table
     again = refitted(table, table.row_numbers[::3], Task())
     before, after = (dict(zip(labels(each), each.row_numbers, strict=True)) for each in (table, again))
@@ -112,7 +114,7 @@ def check_merges_pair_as_pandas_does(plan):
             left, right = (plan.result(line=each).table.frame for each in inputs)
             (key,), how = node.by, {"full": "outer"}.get(node.join, node.join)
             expected = left.merge(right.fillna({key: -1} if key == "id" else {}), how, key)
-            assert sorted(labels(plan.result(line=at).table)) == sorted(labels(Table.from_frame(expected)))
+            assert Counter(labels(plan.result(line=at).table)) == Counter(labels(Table.from_frame(expected)))
 
 
 def check_nothing_learns_from_a_withheld_customer(plan):

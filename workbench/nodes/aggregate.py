@@ -81,11 +81,14 @@ class AggregateNode(PreparationNode, AimedNode):
         group_of = pd.Series(groups)
 
         def remake(again: Sequence[Table], task: Task) -> Table:
-            # A group is known by its first record, even if the groups before it come out otherwise.
+            # A group is known by its keys or, if those were learnt otherwise, by its first record.
             remade, new_groups = self._aggregated(again[0], task)
             firsts = np.unique(new_groups, return_index=True)[1]
-            known = carried_over(group_of, table, again[0], or_sibling=True).to_numpy(np.float64)[firsts]
-            index = np.where(np.isnan(known), len(made) + np.arange(len(known)), known).astype(np.int64)
+            by_record = carried_over(group_of, table, again[0], or_sibling=True).fillna(-1).iloc[firsts]
+            index = self._keys(made).get_indexer(self._keys(remade))
+            free = (index < 0) & ~(by_record.isin(index) | by_record.duplicated()).to_numpy()
+            index[free] = by_record[free]
+            index = np.where(index < 0, len(made) + np.arange(len(index)), index)
             return replace(remade, frame=remade.frame.set_axis(index))
 
         members = table.row_numbers
@@ -101,6 +104,11 @@ class AggregateNode(PreparationNode, AimedNode):
                 _("The groups have no partition. To hold some out, put a Partition node after this one.")
             )
         return Result(result, notes=tuple(notes))
+
+    def _keys(self, groups: Table) -> pd.Index:
+        if not self.by:
+            return groups.frame.index
+        return pd.MultiIndex.from_frame(groups.frame[list(dict.fromkeys(self.by))])
 
     def _aggregated(self, table: Table, task: Task) -> tuple[Table, NDArray[np.intp]]:
         """The groups in the order of their keys, and each record's group. A missing key is a group too."""

@@ -51,11 +51,9 @@ class AppendNode(PreparationNode):
     )
 
     def run(self, inputs: Sequence[Table], context: Context) -> Result:
-        starts = _starts(inputs)
+        starts, shares = _starts(inputs)
         # Made again, an input may have records that it lacks now, with the row numbers of the next one.
-        overlaps = len(set(starts)) < len(starts) or any(
-            table.making or table.own_identities is not None for table in inputs
-        )
+        overlaps = shares or any(table.making or table.own_identities is not None for table in inputs)
         made, notes = self._appended(inputs, starts, overlaps, context.task)
 
         def remake(again: Sequence[Table], task: Task) -> Table:
@@ -158,20 +156,32 @@ def _all_read(lines: Sequence[Applied], starts: RowNumbers) -> pd.DataFrame:
     return pd.concat(frames)
 
 
-def _starts(inputs: Sequence[Table]) -> RowNumbers:
-    """What each input adds to its row numbers. A record that comes twice keeps one, and so one fold."""
-    leaders, sizes = np.arange(len(inputs)), np.zeros(len(inputs), np.int64)
+def _starts(inputs: Sequence[Table]) -> tuple[RowNumbers, bool]:
+    """What each input adds to its row numbers, and whether a record comes twice.
+
+    Such a record keeps one row number, and so one fold.
+    """
+    leaders = np.arange(len(inputs))
+    offsets, sizes = np.zeros((2, len(inputs)), np.int64)
     for first, second in combinations(range(len(inputs)), 2):
-        if leaders[first] != leaders[second] and _share_records(inputs[first], inputs[second]):
+        if leaders[first] != leaders[second] and (gap := _gap(inputs[first], inputs[second])) is not None:
+            offsets[leaders == leaders[second]] += offsets[first] + gap - offsets[second]
             earlier, later = sorted(leaders[[first, second]])
             leaders[leaders == later] = earlier
-    np.maximum.at(sizes, leaders, [table.frame.index.max() + 1 if len(table) else 0 for table in inputs])
-    return (np.cumsum(sizes) - sizes)[leaders]
+            offsets[leaders == earlier] -= offsets[leaders == earlier].min()
+    np.maximum.at(sizes, leaders, offsets + [table.row_numbers.max(initial=-1) + 1 for table in inputs])
+    return (np.cumsum(sizes) - sizes)[leaders] + offsets, len(set(leaders)) < len(inputs)
 
 
-def _share_records(first: Table, second: Table) -> bool:
-    """Whether the same row numbers lead to the same values, in all the fields that no step wrote."""
-    shared = first.frame.index.intersection(second.frame.index)
+def _gap(first: Table, second: Table) -> int | None:
+    """How much higher the first numbers the records that both have, after earlier Appends."""
+    gaps = sorted({one - other for one in first.shifts for other in second.shifts}, key=abs)
+    return next((gap for gap in gaps if _share_records(first, second, gap)), None)
+
+
+def _share_records(first: Table, second: Table, gap: int) -> bool:
+    """Whether row numbers so far apart lead to the same values, in all the fields that no step wrote."""
+    shared = first.frame.index.intersection(second.frame.index + gap)
     shared = shared[:: len(shared) // _RECORDS_COMPARED + 1]
     written = {step.name for table in (first, second) for step in steps_of(table)}
     names = [
@@ -181,7 +191,10 @@ def _share_records(first: Table, second: Table) -> bool:
     ]
     if not (len(shared) and names):
         return False
-    taken = (table.frame.loc[shared, names] for table in (first, second))
+    taken = (
+        first.frame.loc[shared, names],
+        second.frame.loc[shared - gap, names].rename(lambda row: row + gap),
+    )
     one, other = (each if each.index.is_unique else each[~each.index.duplicated()] for each in taken)
     # A Select may have left the two with different lists of categories.
     agrees = (name for name in names if one[name].astype(object).equals(other[name].astype(object)))

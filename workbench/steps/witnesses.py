@@ -44,11 +44,14 @@ class Witnesses(Frozen):
 
     def among(self, table: Table) -> NDArray[np.bool_]:
         """Which rows are witnesses. None is, unless their row numbers lead to the values of then."""
+        found = np.zeros(len(table), bool)
         if self.fields and all(name in table.schema for name in self.fields):
-            rows = table.frame.index.isin(self.rows)
-            if self._is_no_coincidence(_marked(table.frame, np.flatnonzero(rows), self.fields)):
-                return rows
-        return np.zeros(len(table), bool)
+            for shift in table.shifts:
+                rows = table.frame.index.isin(np.add(self.rows, shift))
+                marked = _marked(table.frame, np.flatnonzero(rows), self.fields)
+                if self._is_no_coincidence({(row - shift, mark) for row, mark in marked}):
+                    found |= rows
+        return found
 
     def _is_no_coincidence(self, found: set[tuple[int, int]]) -> bool:
         """Another file's records may match by chance, and a few of this one's may have been corrected."""
