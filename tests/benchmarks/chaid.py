@@ -5,8 +5,8 @@
 PYTHON is an interpreter that has the package CHAID. In its time, pandas codes any strings, and bins the
 numbers that have over ten values, which it cannot do.
 Both sides start from a DataFrame in memory, with the same limits, after a first fit that loads their code.
-A time is the median of up to five fits, in processor seconds summed over threads. Set OPENBLAS_NUM_THREADS=1,
-or that library's waiting threads count too. `wide` gets a twentieth of the rows.
+A time is the median of up to five fits. `wide` gets a twentieth of the rows.
+With --processor-time, seconds are summed over threads; set OPENBLAS_NUM_THREADS=1, or its waiting ones count.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -29,7 +30,7 @@ from CHAID import Tree
 
 def fit(table):
     table, kinds = table.copy(), {name: name.split()[0] for name in table.columns[:-1]}
-    start = time.process_time()
+    start = clock()
     for name in table.filter(like=" text "):
         table[name] = pd.factorize(table[name])[0]
     for name in table.filter(like=" unbinned "):
@@ -39,9 +40,9 @@ def fit(table):
         min_parent_node_size=math.ceil(len(table) * 0.02), min_child_node_size=math.ceil(len(table) * 0.01),
     )
     leaves = sum(node.is_terminal for node in tree)
-    return time.process_time() - start, leaves
+    return clock() - start, leaves
 
-table, runs = pd.read_csv(sys.argv[1]), []
+table, runs, clock = pd.read_csv(sys.argv[1]), [], getattr(time, sys.argv[3])
 fit(table.iloc[:200, [0, -1]])
 while len(runs) < 5 and sum(runs) < 2:
     taken, leaves = fit(table)
@@ -50,16 +51,16 @@ print(statistics.median(runs), leaves)
 """
 
 
-def seconds(estimator, inputs, target):
+def seconds(estimator, inputs, target, clock):
     runs = []
     while len(runs) < 5 and sum(runs) < 2:
-        start = time.process_time()
+        start = clock()
         estimator.fit(inputs, target)
-        runs.append(time.process_time() - start)
+        runs.append(clock() - start)
     return statistics.median(runs)
 
 
-def peer_fit(python, inputs, target, patience):
+def peer_fit(python, inputs, target, patience, clock):
     """Its seconds and leaves; None if it does not finish in time."""
     columns = {}
     for name, column in inputs.items():
@@ -73,7 +74,7 @@ def peer_fit(python, inputs, target, patience):
     with tempfile.TemporaryDirectory() as folder:
         table = pd.DataFrame(columns).assign(y=target if is_number else target.cat.codes)
         table.to_csv(csv := Path(folder, "table.csv"), index=False)
-        command = [python, "-c", _PEER, csv, "continuous" if is_number else "categorical"]
+        command = [python, "-c", _PEER, csv, "continuous" if is_number else "categorical", clock.__name__]
         try:
             taken, leaves = subprocess.run(
                 command, capture_output=True, check=True, timeout=patience
@@ -87,15 +88,16 @@ def row(inputs, target, arguments):
     is_number = target.dtype == float
     chaid, cart = (CHAIDRegressor, CARTRegressor) if is_number else (CHAIDClassifier, CARTClassifier)
     estimator = chaid()
-    ours = seconds(estimator, inputs, target)
+    ours = seconds(estimator, inputs, target, arguments.clock)
     cells = [f"{ours:.3f} ({estimator.size_})"]
     if arguments.peer:
-        peer = peer_fit(arguments.peer, inputs, target, arguments.patience)
+        peer = peer_fit(arguments.peer, inputs, target, arguments.patience, arguments.clock)
         return cells + (
             [f"{peer[0]:.2f} ({peer[1]})", f"{peer[0] / ours:.0f}"] if peer else ["unfinished", ""]
         )
     others = chaid(method="exhaustive"), None if is_number else QUESTClassifier(), cart()
-    return cells + [f"{seconds(each, inputs, target):.3f} ({each.size_})" if each else "" for each in others]
+    timed = partial(seconds, inputs=inputs, target=target, clock=arguments.clock)
+    return cells + [f"{timed(each):.3f} ({each.size_})" if each else "" for each in others]
 
 
 def main():
@@ -104,6 +106,13 @@ def main():
     )
     parser.add_argument("--peer", metavar="PYTHON")
     parser.add_argument("--patience", type=float, default=600, help="seconds to wait for the peer")
+    parser.add_argument(
+        "--processor-time",
+        dest="clock",
+        action="store_const",
+        const=time.process_time,
+        default=time.perf_counter,
+    )
     parser.add_argument("--rows", type=int, nargs="+", default=[2000, 100_000])
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
     arguments = parser.parse_args()

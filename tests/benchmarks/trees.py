@@ -17,6 +17,7 @@ import time
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +31,11 @@ WORKS = (*R_WORKS, "sklearn", "ydf", "scoring", "growth", "memory")
 # A peer's short fits are repeated until they add up to this.
 _LEAST_PEER_SECONDS = 1.0
 _LIKE_SIZE = 0.1
+_MEMORY_VARIANTS = {
+    "five decimals": lambda inputs, _chance: inputs,
+    "no value repeated": lambda inputs, chance: inputs + chance / 1e5,
+    "5% missing": lambda inputs, chance: inputs.mask(chance < 0.05),
+}
 
 
 def table_of(shape, rows, seed):
@@ -153,13 +159,14 @@ def growth(seed):
     print(f"ten times the categories, with grouping: {times[1] / times[0]:.1f}x ({times[1]:.2f} s)")
 
 
-def peak_memory(work, seed):
+def peak_memory(work, variant, seed):
     """In a process of its own, on Linux: the rise in resident memory, over the table's size."""
 
     def kilobytes(name):
         return int(Path("/proc/self/status").read_text().split(name + ":")[1].split()[0])
 
     inputs, target = table_of("numeric", 1_000_000, seed)
+    inputs = _MEMORY_VARIANTS[variant](inputs, np.random.default_rng(seed).random(inputs.shape))
     ours(work, target).fit(inputs[:3000], target[:3000])
     Path("/proc/self/clear_refs").write_text("5")
     before = kilobytes("VmRSS")
@@ -168,10 +175,10 @@ def peak_memory(work, seed):
 
 
 def memory(seed):
-    for work in "c50", "cart":
+    for work, variant in product(("c50", "cart", "c50-boost", "c50-rules"), _MEMORY_VARIANTS):
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            ratio = process.submit(peak_memory, work, seed).result()
-        print(f"peak memory, {work} at 1M x 20: {ratio:.1f}x the table")
+            ratio = process.submit(peak_memory, work, variant, seed).result()
+        print(f"peak memory, {work} at 1M x 20, {variant}: {ratio:.1f}x the table")
 
 
 def main():
