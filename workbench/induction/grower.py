@@ -30,6 +30,8 @@ from workbench.threads import Job, batches, map_jobs, run_jobs
 # A job smaller than this many values costs more to hand to a thread than it gains.
 _LEAST_VALUES_TO_SHARE = 200_000
 _VALUES_FOR_A_RECORD = 20  # what handling a record costs, apart from its fields
+# Beyond this, the pages that one stage has touched are too dear to hold through the next.
+_MOST_RECORDS_TO_KEEP_SCRATCH = 250_000
 _MOST_ROUTES = 2**31 - 1
 _MOST_COUNTS_AT_FIRST = 1 << 25  # the system may refuse a huge array even if it is never filled
 # Room is left for the copies that this many levels of splits would make.
@@ -103,6 +105,8 @@ class Grower:
             except BaseException:
                 draft.shared[HALT] = CANCELLED
                 raise
+            if len(self.dataset) > _MOST_RECORDS_TO_KEEP_SCRATCH:
+                workspaces.release()
             if not draft.shared[HALT]:
                 if trim:
                     trim(draft)

@@ -117,6 +117,10 @@ class Workspaces:
         yield workspace
         self._free.append(workspace)
 
+    def release(self) -> None:
+        """Free those that are not lent out."""
+        self._free.clear()
+
     def _new(self) -> Workspace:
         rows, data = len(self._dataset) + 1, self._dataset.data
         stride = max(self._dataset.classes, 3) + 2
