@@ -258,3 +258,12 @@ def test_names_stay_text(user, tmp_path):
     assert why.reasons.text().startswith("<b>年龄</b> & co")
     assert why.reasons.textFormat() == Qt.TextFormat.PlainText
     assert "<b>年龄</b> & co ≤" in why.working.toPlainText()
+
+
+def test_a_new_stream_can_be_begun_while_the_inspector_is_open(user):
+    seen = lecture(user)
+    assert seen.panel.isVisible()
+    user.press("Ctrl+N")
+    seen.settle()
+    assert not user.graph.nodes
+    assert "frozen" in user.window.results.steering.obstacle

@@ -1,4 +1,7 @@
-"""A short day of the random user. WORKBENCH_RANDOM_ACTIONS=5000 makes it a long one."""
+"""A short day of the random user.
+
+WORKBENCH_RANDOM_ACTIONS=5000 makes it a long one, and WORKBENCH_RANDOM_SEED another.
+"""
 
 import os
 
@@ -6,10 +9,11 @@ from tests.gui.random_user import RUNNABLE, RandomUser
 from workbench.stream.runner import Runner
 
 ACTIONS = int(os.environ.get("WORKBENCH_RANDOM_ACTIONS", "80"))
+SEED = int(os.environ.get("WORKBENCH_RANDOM_SEED", "2"))
 
 
 def test_nothing_breaks_and_no_stale_result_looks_fresh(user, tmp_path):
-    somebody = RandomUser(user, 2, tmp_path)
+    somebody = RandomUser(user, SEED, tmp_path)
     for _action in range(ACTIONS):
         somebody.act()
     somebody.start_over()

@@ -84,3 +84,9 @@ def test_groups_that_cut_across_customers_keep_their_row_numbers_in_a_fold():
     grouped = with_orders(0, NormalizeNode(fields=("amount",)), sizes, AggregateNode(by=("size",))).table
     again = refitted(grouped, grouped.row_numbers[:1], Task())
     assert again.frame["size"].to_dict() == grouped.frame["size"].to_dict()
+
+
+def test_records_that_balancing_dropped_are_scored_when_a_partition_brings_them_back():
+    nodes = BinningNode(fields=("amount",), supersede=False), BalanceNode(field="amount_BIN", method="reduce")
+    divided = with_orders(0, *nodes, LINEAR, PartitionNode()).table
+    assert_scored_one_by_one(divided, divided, with_orders(0, *nodes, LINEAR).model)

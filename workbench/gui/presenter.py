@@ -50,6 +50,11 @@ class Presenter(QObject):
         self._showing: dict[Document, _Showing] = {}
 
     @property
+    def document(self) -> Document | None:
+        """Whose results are on show. While streams are being switched, it is not yet the current one."""
+        return self._document
+
+    @property
     def model(self) -> Model | None:
         return self._current().model
 

@@ -34,7 +34,7 @@ class ResultDocks(QObject):
         self.presenter = Presenter(self.views, window)
         self.outputs = Outputs(workspace, running, self._add_in_sight)
         self.generator = Generator(self.views, self.presenter, window.tabs)
-        self.steering = Steering(workspace, running, self.presenter)
+        self.steering = Steering(running, self.presenter)
         self.inspecting = Inspecting(self.views, self.presenter, self.steering)
         window.commands.offer_exports(self.views.rules.export_action, self.views.tree.export_action)
         self._fill_docks()

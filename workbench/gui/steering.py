@@ -11,7 +11,6 @@ from workbench.gui.background import Background
 from workbench.gui.document import Document
 from workbench.gui.presenter import Presenter
 from workbench.gui.running import Run, Running
-from workbench.gui.workspace import Workspace
 from workbench.language import _
 from workbench.models.edits import Edit
 from workbench.models.tree_learner import TreeLearner
@@ -31,9 +30,9 @@ _MILLISECONDS_FOR_ANALYSIS = 400
 class Steering(QObject):
     refused = Signal(str)
 
-    def __init__(self, workspace: Workspace, running: Running, presenter: Presenter) -> None:
-        super().__init__(workspace)
-        self._workspace, self._running, self._presenter = workspace, running, presenter
+    def __init__(self, running: Running, presenter: Presenter) -> None:
+        super().__init__(presenter)
+        self._running, self._presenter = running, presenter
         self._steps: list[set[int]] = []
         self._nodes: list[Node] = []
         """The settings before and after each change, held so that their ids in `_steps` stay their own."""
@@ -60,8 +59,8 @@ class Steering(QObject):
     @property
     def obstacle(self) -> str:
         """Why the node cannot be changed from here; empty if it can."""
-        document, builder, status = self._workspace.current, self._presenter.builder, self._status
-        if not builder or not isinstance(document.graph.nodes[builder].node, TreeLearner):
+        document, builder, status = self._presenter.document, self._presenter.builder, self._status
+        if not (document and builder and isinstance(document.graph.nodes[builder].node, TreeLearner)):
             return _("This model is frozen. To change it, show the modeling node that built it.")
         if not (status and document.is_current(status)):  # deleting a node forgets its runs, even after Undo
             return _("The stream has changed since this result. Run it first.")
@@ -93,8 +92,8 @@ class Steering(QObject):
         self._trier.start(attempt, commit, lambda error: self.refused.emit(str(error)))
 
     def change(self, text: str, settings: Mapping[str, object], edited: TreeModel | None = None) -> None:
-        document, node_id = self._workspace.current, self._presenter.builder
-        if self.obstacle or node_id is None:
+        document, node_id = self._presenter.document, self._presenter.builder
+        if self.obstacle or document is None or node_id is None:
             self.refused.emit(self.obstacle)
             return
         before = document.graph.nodes[node_id].node
@@ -115,8 +114,8 @@ class Steering(QObject):
 
     @property
     def _status(self) -> Status | None:
-        builder = self._presenter.builder
-        return self._workspace.current.finished.get(builder) if builder else None
+        document, builder = self._presenter.document, self._presenter.builder
+        return document.finished.get(builder) if document and builder else None
 
     def _follow(self, document: Document, change: Change) -> None:
         """A change made here runs at once, and so do its Undo and Redo."""

@@ -15,7 +15,7 @@ from workbench.evaluation.provenance import knowing_its_records
 from workbench.evaluation.results import Scoring
 from workbench.evaluation.steered import fit_for_folds, is_steered, steered_by_these_records
 from workbench.models.model import Learner, Model, scored_fields
-from workbench.nodes.scoring import ScoringNode, with_scores
+from workbench.nodes.scoring import ScoringNode, with_same_scores
 from workbench.settings import Shown
 from workbench.steps.refitting import traced
 from workbench.steps.witnesses import Witnesses
@@ -64,14 +64,16 @@ class ModelingNode(ScoringNode, Learner):
         scoring = Scoring(
             scored.schema.names[len(table.schema)], model, table, fit, cross_validated, saw_tests
         )
-        return Result(self._passed_on(scored, table), model, notes=notes, scorings=(scoring,))
+        return Result(self._passed_on(scored, table, model), model, notes=notes, scorings=(scoring,))
 
-    def _passed_on(self, scored: Table, table: Table) -> Table:
+    def _passed_on(self, scored: Table, table: Table, model: Model) -> Table:
         """Scores that no later model sees are not worth learning again: a fold gets them as they are."""
         if self._feeds_model:
             return traced(scored, [table], self.remake, learns=True)
         names = scored.schema.names[len(table.schema) :]
-        return traced(scored, [table], lambda again, _task: with_scores(again[0], scored, names))
+        return traced(
+            scored, [table], lambda again, task: with_same_scores(again[0], scored, model, names, task)
+        )
 
     def remake(self, inputs: Sequence[Table], task: Task) -> Table:
         (table,) = inputs

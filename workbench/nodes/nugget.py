@@ -8,7 +8,7 @@ from workbench.data.table import Table
 from workbench.evaluation.provenance import frozen_scoring, saw_any, saw_held_out
 from workbench.language import N_, _
 from workbench.models.storage import AnyModel
-from workbench.nodes.scoring import ScoringNode, built_again, with_scores, without_its_nodes
+from workbench.nodes.scoring import ScoringNode, built_again, with_same_scores, with_scores, without_its_nodes
 from workbench.settings import Shown
 from workbench.steps.recipe import prepared, raw_names, twins_in
 from workbench.steps.refitting import traced
@@ -72,7 +72,7 @@ class NuggetNode(ScoringNode):
             ready = self._prepared_as_here(again[0], lacks_nodes, task)
             if self._feeds_model:
                 return built_again(self.model, ready, task).score(ready, task)
-            return with_scores(ready, scored, names)
+            return with_same_scores(ready, scored, self.model, names, task)
 
         notes = []
         if (self._feeds_model or (self._precedes_learner and learnt)) and saw_any(scoring):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import ClassVar, Self
 
+import numpy as np
+
 from workbench.data.fields import Role
 from workbench.data.profile import as_target
 from workbench.data.table import Table, carried_over
@@ -48,6 +50,12 @@ def with_scores(table: Table, scored: Table, names: Iterable[str]) -> Table:
         column = carried_over(scored.frame[name], scored, table)
         table = table.with_column(scored.schema[name], column.array)
     return table
+
+
+def with_same_scores(table: Table, scored: Table, model: Model, names: Iterable[str], task: Task) -> Table:
+    """For a table that was made again. The model is asked only if it has records that were not scored."""
+    is_known = np.isin(table.identities, scored.identities).all()
+    return with_scores(table, scored if is_known else model.score(table, task), names)
 
 
 def built_again(model: Model, table: Table, task: Task) -> Model:
