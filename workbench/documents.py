@@ -15,6 +15,8 @@ from workbench.language import _
 from workbench.reasons import system_reason, validation_reason
 
 MOST_BYTES = 512 * 2**20
+# The window's thread waits while `json.dumps` runs.
+_MOST_VALUES_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,10 @@ class Format:
     def parse(self, text: str | bytes, name: str) -> dict[str, Any]:
         """The content, without the format and version."""
         try:
-            # Calling back into Python lets the window's thread run while a large file is parsed.
-            document = json.loads(text, object_hook=lambda parsed: parsed)
+            # Calling back into Python lets the window's thread run while a tree's long columns are parsed.
+            document = json.loads(
+                text, parse_int=lambda digits: int(digits), parse_float=lambda digits: float(digits)
+            )
         except RecursionError:
             raise damaged(name, _("it is nested too deeply")) from None
         except ValueError as error:
@@ -98,4 +102,12 @@ def _laid_out(value: object, line: str) -> str:
         return "{" + inner + f",{inner}".join(items) + line + "}"
     if isinstance(value, list) and value and isinstance(value[0], dict):
         return "[" + inner + f",{inner}".join(_laid_out(item, inner) for item in value) + line + "]"
+    if isinstance(value, list) and len(value) > _MOST_VALUES_AT_ONCE:
+        starts = range(0, len(value), _MOST_VALUES_AT_ONCE)
+        pieces = (_plain(value[start : start + _MOST_VALUES_AT_ONCE])[1:-1] for start in starts)
+        return "[" + ", ".join(pieces) + "]"
+    return _plain(value)
+
+
+def _plain(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, allow_nan=False)
