@@ -91,12 +91,13 @@ class ResultViews(QObject):
         """Returns at once. An analysis brings its own records, which then stand in for `table`."""
         self.set_stale(False)
         result = (model, analysis.table if analysis and len(analysis.table) else table, analysis)
-        if any(new is not old for new, old in zip(result, self._result, strict=True)):
+        if is_new := any(new is not old for new, old in zip(result, self._result, strict=True)):
             self._result = result
             # Picks in what is still on show must not reach the new table.
             self.selection.replace_subject(None, None)
-            self._show_trial(0)
         self.table.set_table(result[1])
+        if is_new:  # last, since a busy worker would slow down the filling of the table
+            self._show_trial(0)
 
     def show_table(self, table: Table, title: str = "") -> None:
         if table is not self.table.table:
