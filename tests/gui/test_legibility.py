@@ -1,8 +1,11 @@
 """Nothing that matters is hidden, cut off or drawn as something else."""
 
 from PySide6.QtCore import QRect
+from PySide6.QtWidgets import QFileDialog, QToolButton
 
+from workbench.gui import theme
 from workbench.gui.canvas.shapes import node_icon
+from workbench.gui.questions import dress_file_dialog
 from workbench.gui.views.strips import plain_label
 from workbench.nodes.derive import DeriveNode
 from workbench.nodes.nugget import NuggetNode
@@ -20,6 +23,18 @@ def test_the_notice_does_not_cover_the_node_that_failed(user):
     assert not QRect(viewport.mapTo(user.window.tabs, node.topLeft()), node.size()).intersects(
         notice.geometry()
     )
+
+
+def test_the_file_dialogs_arrows_are_light_in_the_dark(qtbot):
+    qtbot.addWidget(dialog := QFileDialog(options=QFileDialog.Option.DontUseNativeDialog))
+    dress_file_dialog(None, dialog)
+    theme.apply(theme.DARK)
+    names = "backButton", "forwardButton", "toParentButton"
+    arrows = [dialog.findChild(QToolButton, name).icon().pixmap(24).toImage() for name in names]
+    theme.apply(theme.LIGHT)
+    for arrow in arrows:
+        pixels = [arrow.pixelColor(x, y) for x in range(24) for y in range(24)]
+        assert min(pixel.lightness() for pixel in pixels if pixel.alpha() > 128) > 200
 
 
 def test_a_nugget_shows_its_kind_of_model(qapp):

@@ -16,6 +16,7 @@ from workbench.gui import theme
 from workbench.gui.background import wait_for_jobs
 from workbench.gui.examples import STUDENTS
 from workbench.gui.languages import speak_language
+from workbench.gui.questions import dress_file_dialog
 from workbench.gui.safety import FaultGuard, share_interpreter, shield_overrides
 from workbench.gui.window import MainWindow
 from workbench.models.warming import compiling_ahead
@@ -44,6 +45,7 @@ def start(file: Path | None = None, demo: bool = False) -> int:
     app.setApplicationName("tree-workbench")
     font_advice = speak_language(app)
     theme.follow_system(app)
+    app.focusChanged.connect(dress_file_dialog)
     home = user_state_path("tree-workbench", appauthor=False)
     window = MainWindow(home, greet=not (file or demo))
     guard = FaultGuard(window, home / "workbench.log")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLibraryInfo, QTranslator
 from PySide6.QtGui import QActionGroup, QFont, QFontDatabase
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMenu
 
 from workbench.child import start_copy
 from workbench.errors import WorkbenchError
@@ -48,15 +48,7 @@ def speak_language(app: QApplication) -> str:
     translator = QTranslator(app)
     if translator.load(f"qtbase_{code}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)):
         app.installTranslator(translator)
-    app.focusChanged.connect(_label_file_dialog)
     return ""
-
-
-def _label_file_dialog(_before: QWidget | None, focused: QWidget | None) -> None:
-    """Qt's catalogue lacks these two labels of the dialog that it shows where the system has none."""
-    if focused and isinstance(dialog := focused.window(), QFileDialog):
-        dialog.setLabelText(QFileDialog.DialogLabel.LookIn, _("&Look in:"))
-        dialog.setLabelText(QFileDialog.DialogLabel.FileType, _("Files of &type:"))
 
 
 def _has_chinese_font() -> bool:

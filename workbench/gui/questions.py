@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QToolButton, QWidget
 
+from workbench.gui.icons import icon
 from workbench.language import _
 
 
@@ -39,6 +40,16 @@ def _message_box(parent: QWidget, sign: QMessageBox.Icon, text: str) -> QMessage
 
 def file_filter(title: str, suffixes: Iterable[str]) -> str:
     return f"{title} ({' '.join(f'*{suffix}' for suffix in suffixes)})"
+
+
+def dress_file_dialog(_before: QWidget | None, focused: QWidget | None) -> None:
+    """The dialog that Qt shows where the system has none has two untranslated labels, and black arrows."""
+    if focused and isinstance(dialog := focused.window(), QFileDialog):
+        dialog.setLabelText(QFileDialog.DialogLabel.LookIn, _("&Look in:"))
+        dialog.setLabelText(QFileDialog.DialogLabel.FileType, _("Files of &type:"))
+        for name, glyph in ("backButton", "left"), ("forwardButton", "right"), ("toParentButton", "up"):
+            if button := dialog.findChild(QToolButton, name):
+                button.setIcon(icon(glyph))
 
 
 def save_dialog(parent: QWidget, title: str, folder: Path, name: str, kinds: dict[str, str]) -> QFileDialog:

@@ -74,6 +74,14 @@ def test_an_equation_with_chinese_names_breaks_only_before_a_sign(show, panel):
         assert starts and {block.text()[start] for start in starts} <= {"+", "−"}
 
 
+def test_a_selected_equation_is_copied_as_it_reads(show, panel):
+    show(*modelled(customers().rename(columns={"age": "客户 年龄"}), "spend", "linear"))
+    panel.text.selectAll()
+    panel.text.copy()
+    equation = QApplication.clipboard().text().splitlines()[0]
+    assert equation == panel.section.notes[0] and "客户 年龄" in equation
+
+
 def test_a_tree_after_another_model_opens_on_its_diagram(views, show):
     show(*buyers("bayes"))
     show(*buyers("cart"))

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from html import escape
 
+from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QTextEdit, QWidget
 
@@ -39,10 +40,18 @@ def _unbroken(equation: str) -> str:
     return _BESIDE_CHINESE.sub("\N{WORD JOINER}", joined)
 
 
+class _EquationText(QTextEdit):
+    def createMimeDataFromSelection(self) -> QMimeData:
+        """Without the invisible joiners, which would spoil a field's name wherever it is pasted."""
+        copied = QMimeData()
+        copied.setText(self.textCursor().selection().toPlainText().replace("\N{WORD JOINER}", ""))
+        return copied
+
+
 class ModelPanel(ReportPanel):
     def __init__(self, selection: Selection) -> None:
         super().__init__(selection)
-        self.text = QTextEdit(readOnly=True)
+        self.text = _EquationText(readOnly=True)
         trim(self.text)
         self.text.setFont(font())
         self.text.document().setDocumentMargin(10)
