@@ -197,6 +197,20 @@ def test_of_two_recovered_versions_only_one_has_the_file(user, tmp_path):
         crash_with_changes_to(file := tmp_path / "work.stream", window_name)
     recover(user)
     assert [each.path for each in user.window.workspace.documents] == [file, None]
+    assert {json.loads(each.read_text())["path"] for each in autosaves(tmp_path)} == {str(file), None}
+
+
+def test_a_recovered_stream_is_written_again_only_when_it_changes(open_window, tmp_path, monkeypatch):
+    monkeypatch.setattr(recovery, "_DELAY_MILLISECONDS", 1)
+    written = []
+    monkeypatch.setattr(recovery, "stream_text", lambda stream: written.append(stream) or stream_text(stream))
+    user = open_window()
+    crash_with_changes_to(tmp_path / "work.stream")
+    recover(user)
+    (kept,) = autosaves(tmp_path)
+    assert kept.parent.name != "dead" and not written
+    user.window.tabs.canvas.append(TypeNode())
+    user.wait(lambda: len(parse_stream(json.loads(kept.read_text())["stream"]).graph.nodes) == 2)
 
 
 def test_a_stream_opened_right_after_the_start_is_not_covered_by_a_recovered_one(user, tmp_path):

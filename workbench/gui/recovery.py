@@ -53,7 +53,7 @@ class Recovery(QObject):
         if orphans := {folder: claim for folder, claim in claims.items() if claim.tryLock(0)}:
             files = [file for folder in orphans for file in sorted(folder.glob("[!.]*.json"))]
             self._workspace.files.add(
-                lambda _task: list(map(self._read, files)), partial(self._bring_back, orphans)
+                lambda _task: {file: self._read(file) for file in files}, partial(self._bring_back, orphans)
             )
 
     def shut_down(self) -> None:
@@ -76,20 +76,23 @@ class Recovery(QObject):
             message = _("An autosaved stream could not be brought back, and is kept as {path}: {reason}")
             return WorkbenchError(message.format(path=aside, reason=error))
 
-    def _bring_back(self, orphans: dict[Path, QLockFile], found: list[_Draft | WorkbenchError]) -> None:
+    def _bring_back(self, orphans: dict[Path, QLockFile], found: dict[Path, _Draft | WorkbenchError]) -> None:
         names = []
-        for draft in found:
+        inherited: dict[str, tuple[Path, _Draft]] = {}
+        for file, draft in found.items():
             if isinstance(draft, WorkbenchError):
                 self.failed.emit(str(draft))
             else:
                 name, path, stream = draft
-                self._workspace.bring_back(stream, name, path)
+                document = self._workspace.bring_back(stream.copy(), name, path)
+                inherited[document.id] = file, draft
                 names.append(name)
         if names:
             self.restored.emit(names)
         drafts = self._drafts()
 
         def take_over(task: Task) -> None:
+            self._move_in(inherited, task)
             self._write(drafts, task)
             for folder in orphans:
                 shutil.rmtree(folder, ignore_errors=True)  # only now that they are safe in ours
@@ -102,6 +105,17 @@ class Recovery(QObject):
                 self._complain(error)
 
         self._workspace.files.add(take_over, release, release)
+
+    def _move_in(self, inherited: dict[str, tuple[Path, _Draft]], task: Task) -> None:
+        """Writing a large stream anew would hold up the window just as it first draws it."""
+        with self._writing:
+            task.check()
+            for document_id in inherited.keys() - self._written.keys():
+                file, draft = inherited[document_id]
+                self._claim_folder()
+                with suppress(OSError):  # writing will fail too, and say why
+                    file.replace(self._folder / f"{document_id}.json")
+                    self._written[document_id] = draft
 
     def _watch(self, document: Document) -> None:
         for signal in (document.graph_changed, document.models_changed, document.title_changed):

@@ -74,12 +74,14 @@ class Workspace(QObject):
             self._remove(before)
         return document
 
-    def bring_back(self, stream: Stream, name: str, path: Path | None) -> None:
+    def bring_back(self, stream: Stream, name: str, path: Path | None) -> Document:
         """Unsaved work. A file has one document: an unchanged one gives way, and a changed one keeps it."""
         holder = self._document_of(path) if path else None
-        self.adopt(stream, name, None if holder and holder.modified else path).mark_modified()
+        document = self.adopt(stream, name, None if holder and holder.modified else path)
+        document.mark_modified()
         if holder and not holder.modified:
             self._remove(holder)
+        return document
 
     def switch_to(self, document: Document) -> None:
         if document is not getattr(self, "current", None):
