@@ -162,10 +162,10 @@ class TreeModel(Model):
             else float(nodes["mean"][node])
         )
 
-    def rules(self, trial: int = 0) -> RuleList:
+    def rules(self, trial: int = 0, task: Task | None = None) -> RuleList:
         """The true rule set, or one rule for each leaf that training records reached."""
         if not self.is_rule_set:
-            return RuleList(self._leaf_rules(trial), self.prediction(0, trial))
+            return RuleList(self._leaf_rules(trial, task or Task()), self.prediction(0, trial))
         rule_set = self.rule_sets[trial]
         rules = (
             Rule(
@@ -179,10 +179,11 @@ class TreeModel(Model):
         )
         return RuleList(tuple(rules), self.target.values[rule_set.default])
 
-    def _leaf_rules(self, trial: int) -> tuple[Rule, ...]:
+    def _leaf_rules(self, trial: int, task: Task) -> tuple[Rule, ...]:
         tree = self.trees[trial]
         paths: list[tuple[Condition, ...]] = [()]
         for node, parent in enumerate(tree.parents[1:].tolist(), 1):
+            task.check()
             paths.append(merged(filter(None, (*paths[parent], self.condition(node, trial)))))
         leaves = tree.bottom_up[(tree.is_leaf & (tree.nodes["weight"] > 0))[tree.bottom_up]]
         weights, labels = tree.nodes["weight"][leaves], tree.nodes["label"][leaves]

@@ -7,6 +7,8 @@ from tests.gui.views.results import bushy, buyers, modelled, settle
 from tests.streams import customers
 from workbench.data.table import TESTING
 from workbench.export.text import rules_text
+from workbench.gui.views.subject import Subject
+from workbench.task import Cancelled, Task
 
 
 def listed(views):
@@ -34,6 +36,14 @@ def test_without_a_partition_the_figures_are_said_to_be_of_training(views, show)
     assert len(views.rules.sheet.figure_texts(0)) == 1
     assert "training figures" in views.rules.status.text()
     assert "Default: " in views.rules.status.text()
+
+
+def test_listing_a_tree_s_rules_stops_once_its_view_is_given_up():
+    model, _table, _analysis = bushy()
+    task = Task()
+    task.cancel()
+    with pytest.raises(Cancelled):
+        Subject(model, None, None, 0, task)
 
 
 def test_a_heading_sorts_by_its_figure(qtbot, views, show):

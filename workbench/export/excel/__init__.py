@@ -80,7 +80,7 @@ def _rules(sheet: Any, model: TreeModel, notes: list[str], task: Task) -> None:
     count = 0
     for trial in range(len(model.trees)):
         task.report(trial / len(model.trees))
-        listed = model.rules(trial)
+        listed = model.rules(trial, task)
         rows: list[list[Any]] = [
             [
                 number,

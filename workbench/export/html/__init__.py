@@ -211,7 +211,7 @@ def _rules(model: TreeModel, task: Task) -> Chapter:
     headings += [_("Confidence"), _("Lift")] if model.target.is_categorical else []
     for trial in range(len(model.trees)):
         task.report(trial / len(model.trees))
-        listed, rows = model.rules(trial), [headings]
+        listed, rows = model.rules(trial, task), [headings]
         for number, rule in enumerate(listed.rules[:room], 1):
             ratios = [] if rule.confidence is None else [f"{rule.confidence:.1%}", f"{rule.lift:.2f}"]
             rows.append(

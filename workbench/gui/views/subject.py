@@ -73,7 +73,7 @@ class Subject:
     ) -> None:
         self.model, self.table, self.analysis, self.trial = model, table, analysis, trial
         self.tree_model = model if isinstance(model, TreeModel) else None
-        listed = self.tree_model.rules(trial) if self.tree_model else RuleList((), "")
+        listed = self.tree_model.rules(trial, task) if self.tree_model else RuleList((), "")
         self.rules, self.default = listed.rules, listed.default
         by_class = bool(model and model.target.is_categorical)
         groups = groupby(self.rules, lambda rule: by_class and label(rule.prediction))
