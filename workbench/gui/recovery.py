@@ -77,7 +77,6 @@ class Recovery(QObject):
             return WorkbenchError(message.format(path=aside, reason=error))
 
     def _bring_back(self, orphans: dict[Path, QLockFile], found: dict[Path, _Draft | WorkbenchError]) -> None:
-        names = []
         inherited: dict[str, tuple[Path, _Draft]] = {}
         for file, draft in found.items():
             if isinstance(draft, WorkbenchError):
@@ -86,9 +85,9 @@ class Recovery(QObject):
                 name, path, stream = draft
                 document = self._workspace.bring_back(stream.copy(), name, path)
                 inherited[document.id] = file, draft
-                names.append(name)
-        if names:
-            self.restored.emit(names)
+        if inherited:
+            self.restored.emit([name for _file, (name, _path, _stream) in inherited.values()])
+        self._writer.cancel()  # a tab that gave way began an autosave, of older drafts than these
         drafts = self._drafts()
 
         def take_over(task: Task) -> None:
@@ -114,7 +113,7 @@ class Recovery(QObject):
                 file, draft = inherited[document_id]
                 self._claim_folder()
                 with suppress(OSError):  # writing will fail too, and say why
-                    file.replace(self._folder / f"{document_id}.json")
+                    file.replace(self._file_of(document_id))
                     self._written[document_id] = draft
 
     def _watch(self, document: Document) -> None:
@@ -141,12 +140,15 @@ class Recovery(QObject):
                 if document_id not in self._written or not _is_same(draft, self._written[document_id]):
                     name, path, stream = draft
                     kept = {"name": name, "path": path and str(path), "stream": stream_text(stream)}
-                    with replacing(self._folder / f"{document_id}.json") as file:
+                    with replacing(self._file_of(document_id)) as file:
                         file.write_text(json.dumps(kept), "ascii")
                     self._written[document_id] = draft
             for document_id in self._written.keys() - drafts.keys():
-                (self._folder / f"{document_id}.json").unlink(missing_ok=True)
+                self._file_of(document_id).unlink(missing_ok=True)
                 del self._written[document_id]
+
+    def _file_of(self, document_id: str) -> Path:
+        return self._folder / f"{document_id}.json"
 
     def _claim_folder(self) -> None:
         """The lock comes first, so that no other window ever sees the folder unclaimed."""
