@@ -144,7 +144,7 @@ FORMATS = {
         N_("Text"),
         ".txt",
         N_("If / and / then rules, or the figures of a model that is no tree."),
-        lambda request, _task: rules_text(request.model),
+        lambda request, task: rules_text(request.model, task),
         needs_tree=False,
     ),
     "outline": Format(

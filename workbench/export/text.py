@@ -1,6 +1,7 @@
 """Models as text: Clementine's indented outline, and its if / and / then rules."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -45,9 +46,9 @@ def tree_text(model: Model) -> str:
     return _each_trial(model, _outline)
 
 
-def rules_text(model: Model) -> str:
+def rules_text(model: Model, task: Task | None = None) -> str:
     """The rule set, or one rule for each leaf. Brackets hold each rule's cover and confidence."""
-    return _each_trial(model, _rules)
+    return _each_trial(model, partial(_rules, task=task))
 
 
 def _each_trial(model: Model, lines_of: Callable[[TreeModel, int], Iterable[str]]) -> str:
@@ -82,8 +83,8 @@ def _outline(model: TreeModel, trial: int) -> Iterator[str]:
         yield f"{_INDENT * (tree.depths[node] - 1)}{branch} [ {middle} ]{outcome} ({figures})"
 
 
-def _rules(model: TreeModel, trial: int) -> Iterator[str]:
-    rule_list = model.rules(trial)
+def _rules(model: TreeModel, trial: int, task: Task | None) -> Iterator[str]:
+    rule_list = model.rules(trial, task)
     by_class = model.target.is_categorical
     for subject, group in groupby(
         rule_list.rules, lambda rule: label(rule.prediction) if by_class else model.target.name

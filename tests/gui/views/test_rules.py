@@ -38,12 +38,14 @@ def test_without_a_partition_the_figures_are_said_to_be_of_training(views, show)
     assert "Default: " in views.rules.status.text()
 
 
-def test_listing_a_tree_s_rules_stops_once_its_view_is_given_up():
+def test_listing_a_tree_s_rules_stops_once_its_view_or_export_is_given_up():
     model, _table, _analysis = bushy()
     task = Task()
     task.cancel()
     with pytest.raises(Cancelled):
         Subject(model, None, None, 0, task)
+    with pytest.raises(Cancelled):
+        rules_text(model, task)
 
 
 def test_a_heading_sorts_by_its_figure(qtbot, views, show):

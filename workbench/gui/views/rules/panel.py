@@ -134,13 +134,15 @@ class RulesPanel(Panel):
 
     def _copy(self) -> None:
         if sheet := self.sheet:
-            self.copy_out(lambda _task: rules_text(sheet.facts.model), _("Copied the rules."))
+            self.copy_out(lambda task: rules_text(sheet.facts.model, task), _("Copied the rules."))
 
     def _export(self) -> None:
         if self.sheet:
             model, kinds = self.sheet.facts.model, {".txt": _("Text")}
             name = _("{model} rules").format(model=model.name)
-            self.save_as(_("Export Rules"), name, kinds, lambda to, _task: save_text(rules_text(model), to))
+            self.save_as(
+                _("Export Rules"), name, kinds, lambda to, task: save_text(rules_text(model, task), to)
+            )
 
 
 class Limits(QWidget):
